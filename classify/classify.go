@@ -22,6 +22,9 @@ type Request struct {
 	Stdin  string
 	// GitConfig returns the values of a git config key as seen from dir. It may be nil.
 	GitConfig func(dir, key string) []string
+	// Hidden reports whether a file's content must stay out of the actions, as a
+	// secret's must. Such a file is never opened. It may be nil.
+	Hidden func(path string) bool
 }
 
 // Classify returns what the request would do, in order.
@@ -107,3 +110,7 @@ func (h *host) GitConfig(dir, key string) []string {
 	}
 	return h.request.GitConfig(dir, key)
 }
+
+func (h *host) ReadDir(string) ([]tool.Entry, bool) { return nil, false }
+func (h *host) Written(string) (string, bool)       { return "", false }
+func (h *host) MadeDir(string)                      {}

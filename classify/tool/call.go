@@ -21,7 +21,10 @@ type Call struct {
 	// Remote means that the program runs in a container or on another machine,
 	// so that its paths are not ours.
 	Remote bool
-	Host   Host
+	// Unheard means that nothing on the command line acts on the program's
+	// output, so that it need not be worked out.
+	Unheard bool
+	Host    Host
 }
 
 // Env is a program's environment.
@@ -47,12 +50,26 @@ type Host interface {
 	ReadFile(path string) (string, bool)
 	// Stat returns the mode of what path leads to, or false if nothing is there.
 	Stat(path string) (fs.FileMode, bool)
+	// ReadDir lists a folder in order of name, or gives false if it is missing
+	// or the evaluation has listed too much already.
+	ReadDir(path string) ([]Entry, bool)
+	// Written is ReadFile for the files that the commands so far have written.
+	// It never touches the disk.
+	Written(path string) (string, bool)
 	// Wrote notes the content that a file would now have.
 	Wrote(path, content string)
+	// MadeDir notes a folder that would now exist.
+	MadeDir(path string)
 	// Linked notes a link that would now exist.
 	Linked(path, target string)
 
 	// GitConfig returns the values of a git config key, in order, as git would
 	// see them from dir.
 	GitConfig(dir, key string) []string
+}
+
+// An Entry is a name in a folder. Type holds the type bits of its mode.
+type Entry struct {
+	Name string
+	Type fs.FileMode
 }
