@@ -1,7 +1,59 @@
 package action
 
-// Git describes an action on a repository.
+// Git describes an action on a repository. A [Write] that has one changes the
+// repository itself, wherever git finds it, and its Path is Dir.
 type Git struct {
 	// Dir is the folder that git looks for the repository from.
 	Dir string
+	// GitDir and WorkTree are absolute, and empty unless the command names them.
+	GitDir, WorkTree string
+
+	// Op says what a [Discard] drops, or which [Write] this is.
+	Op GitOp
+	// Paths holds pathspecs, relative to Dir. None means the whole tree.
+	Paths []string
+	// Source is the revision that files come from, or that a branch moves to.
+	// It is empty for the index.
+	Source string
+	// Names holds the stashes, refs or worktrees concerned. None means all.
+	Names []string
+	// Options holds the options with which git would choose the same files
+	// again, such as -d and -x of git clean.
+	Options []string
+	// Force marks a forced or deleting push, a stash that takes untracked files
+	// too, and the removal of a worktree that may hold changes.
+	Force bool
+	// SkipsHooks marks a push that the pre-push hook would not see.
+	SkipsHooks bool
+	// Remotes holds the URLs or absolute paths that a push goes to, where known.
+	Remotes []string
 }
+
+// GitOp is one way to change a repository.
+type GitOp string
+
+// The ways to drop work, found in a [Discard].
+const (
+	RestoreFiles GitOp = "restore"       // overwrites Paths from Source
+	CheckoutName GitOp = "checkout"      // RestoreFiles, unless Paths[0] is a revision, which is then the Source
+	ResetFiles   GitOp = "reset"         // makes the index and every tracked file match Source
+	RemoveFiles  GitOp = "remove"        // deletes the tracked files in Paths, changed or not
+	CleanFiles   GitOp = "clean"         // deletes the untracked files in Paths
+	ResetModules GitOp = "reset-modules" // drops the changes in the submodules in Paths
+	DropStash    GitOp = "drop-stash"    // drops the stashes in Names
+	DropRef      GitOp = "drop-ref"      // deletes the refs in Names, or moves them to Source
+	DropReflog   GitOp = "drop-reflog"   // expires the reflogs of Names
+	DropObjects  GitOp = "drop-objects"  // deletes unreachable objects at once
+	DropWorktree GitOp = "drop-worktree" // removes the worktrees in Names
+)
+
+// The changes that bear on what a later command would drop, found in a [Write].
+const (
+	StageFiles  GitOp = "stage"        // adds Paths to the index
+	PushStash   GitOp = "push-stash"   // moves the changes in Paths to a new stash
+	ApplyStash  GitOp = "apply-stash"  // brings back the changes of the stash in Names
+	PopStash    GitOp = "pop-stash"    // ApplyStash, and drops the stash
+	CreateRef   GitOp = "create-ref"   // makes the refs in Names, at Source
+	AddWorktree GitOp = "add-worktree" // makes the worktree in Names
+	CreateRepo  GitOp = "create-repo"  // makes a repository in Dir
+)

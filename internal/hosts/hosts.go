@@ -1,0 +1,134 @@
+// Package hosts matches a host and port against network.allow.
+//
+// An entry is a host, "*.domain" (any name beneath the domain, not the domain
+// itself), "*" or an address range such as 10.0.0.0/8. All but a range may end
+// in ":port". Names are compared without regard to case or a final dot.
+package hosts
+
+import (
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+
+	"agentrelay/internal/config"
+)
+
+// Groups holds the entries that each group of network.allow stands for.
+type Groups struct{ Model, Registries, Remotes []string }
+
+// A List is a set of hosts that may be reached. The zero List is empty.
+type List struct{ entries []entry }
+
+type entry struct {
+	host   string
+	port   int // 0 for any
+	subnet netip.Prefix
+}
+
+// New returns the list that network.allow describes.
+func New(allow []string, groups Groups) List {
+	var list List
+	for _, text := range allow {
+		switch text {
+		case config.GroupModel:
+			list = list.With(groups.Model...)
+		case config.GroupRegistries:
+			list = list.With(groups.Registries...)
+		case config.GroupRemotes:
+			list = list.With(groups.Remotes...)
+		default:
+			list = list.With(text)
+		}
+	}
+	return list
+}
+
+// With returns a list that also holds the given entries.
+func (l List) With(entries ...string) List {
+	all := slices.Clip(l.entries)
+	for _, text := range entries {
+		all = append(all, parse(text))
+	}
+	return List{all}
+}
+
+func parse(text string) entry {
+	if subnet, err := netip.ParsePrefix(text); err == nil {
+		return entry{subnet: subnet}
+	}
+	if i := strings.LastIndexByte(text, ':'); i > 0 && (text[i-1] == ']' || strings.IndexByte(text, ':') == i) {
+		if port, err := strconv.Atoi(text[i+1:]); err == nil {
+			return entry{host: normal(text[:i]), port: port}
+		}
+	}
+	return entry{host: normal(text)}
+}
+
+// normal returns the one spelling of a host by which it is compared.
+func normal(host string) string {
+	host = strings.TrimSuffix(strings.ToLower(strings.Trim(host, "[]")), ".")
+	if addr, err := netip.ParseAddr(host); err == nil {
+		return addr.Unmap().String()
+	}
+	return host
+}
+
+// Allows reports whether an entry covers the host. Port 0 is a port that is not
+// known, which only an entry without a port covers. Loopback is not special
+// here, except that "localhost" covers its addresses; see [Loopback].
+func (l List) Allows(host string, port int) bool {
+	host = normal(host)
+	return slices.ContainsFunc(l.entries, func(e entry) bool {
+		return (e.port == 0 || e.port == port) && e.covers(host)
+	})
+}
+
+func (e entry) covers(host string) bool {
+	switch {
+	case e.subnet.IsValid():
+		addr, err := netip.ParseAddr(host)
+		return err == nil && e.subnet.Contains(addr)
+	case e.host == "*":
+		return true
+	case strings.HasPrefix(e.host, "*."):
+		return strings.HasSuffix(host, e.host[1:])
+	case e.host == "localhost":
+		return Loopback(host)
+	}
+	return host != "" && e.host == host
+}
+
+// Loopback reports whether connecting to host stays on this machine.
+func Loopback(host string) bool {
+	host = normal(host)
+	switch host {
+	case "localhost", "localhost.localdomain", "ip6-localhost", "ip6-loopback":
+		return true
+	}
+	if addr, err := netip.ParseAddr(host); err == nil {
+		return addr.IsLoopback() || addr.IsUnspecified()
+	}
+	if addr, ok := shortIPv4(host); ok {
+		return addr>>24 == 127 || addr == 0
+	}
+	return strings.HasSuffix(host, ".localhost")
+}
+
+// shortIPv4 reads the spellings that inet_aton accepts, such as 127.1 and
+// 0x7f000001.
+func shortIPv4(host string) (addr uint64, ok bool) {
+	parts := strings.SplitN(host, ".", 4)
+	for i, part := range parts {
+		bits := 8
+		if i == len(parts)-1 {
+			bits = 32 - 8*i
+		}
+		n, err := strconv.ParseUint(part, 0, bits)
+		if err != nil || strings.ContainsAny(part, "_o") || strings.HasPrefix(part, "0b") {
+			return 0, false
+		}
+		addr = addr<<bits | n
+	}
+	return addr, true
+}
