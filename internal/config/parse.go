@@ -1,0 +1,119 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"unicode"
+)
+
+// MaxSize is the size of the largest config, in bytes.
+const MaxSize = 1 << 20
+
+// An Error is a fault in the config.
+type Error struct {
+	Line  int
+	Cause string
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", File, e.Line, e.Cause) }
+
+func errorAt(line int, format string, args ...any) error {
+	return &Error{Line: line, Cause: fmt.Sprintf(format, args...)}
+}
+
+// Read returns the text of the config in the tree at root, or nil if there is
+// none. It reads no more than [Parse] needs to refuse an oversized file.
+func Read(root string) ([]byte, error) {
+	path := filepath.Join(root, File)
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if _, linkErr := os.Lstat(path); errors.Is(linkErr, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("%w; make it a readable file, or remove it", err)
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file; replace or remove it", path)
+	}
+	return io.ReadAll(io.LimitReader(file, MaxSize+1))
+}
+
+// Parse reads a config's text. Its errors are of type [*Error].
+func Parse(text []byte) (*Config, error) {
+	if len(text) > MaxSize {
+		return nil, errorAt(1, "the file is larger than %d MiB; shorten it with patterns", MaxSize>>20)
+	}
+	c := Default()
+	d := decoder{lines: map[string]int{}}
+	if err := d.document(text, c); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(
+		d.validators(c.Validators),
+		d.each("network.allow", c.Network.Allow, checkHost),
+		d.each("isolation.pass_env", c.Isolation.PassEnv, checkVariable),
+	); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// validators checks the list and fills in its defaults.
+func (d *decoder) validators(list []Validator) error {
+	named := map[string]bool{}
+	for i := range list {
+		v, line := &list[i], d.lines[itemKey("validators", i)]
+		if strings.TrimSpace(v.Run) == "" {
+			return errorAt(line, "this validator runs nothing; add `run: COMMAND`")
+		}
+		v.Name = cmp.Or(v.Name, strings.TrimSpace(v.Run))
+		v.Timeout = cmp.Or(v.Timeout, DefaultTimeout)
+		if named[v.Name] {
+			return errorAt(line, "two validators are named %q; rename one", v.Name)
+		}
+		named[v.Name] = true
+	}
+	return nil
+}
+
+func (d *decoder) each(key string, list []string, check func(string) error) error {
+	for i, item := range list {
+		if err := check(item); err != nil {
+			return errorAt(d.lines[itemKey(key, i)], "%s: %v", key, err)
+		}
+	}
+	return nil
+}
+
+// checkHost accepts the forms of an entry of network.allow.
+func checkHost(entry string) error {
+	host := entry
+	if name, port, err := net.SplitHostPort(entry); err == nil {
+		if n, err := strconv.ParseUint(port, 10, 16); err == nil && n > 0 {
+			host = name
+		}
+	}
+	name := strings.TrimPrefix(host, "*.")
+	foreign := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-._", r) }
+	if net.ParseIP(strings.Trim(host, "[]")) != nil || name != "" && name[0] != '.' && !strings.ContainsFunc(name, foreign) {
+		return nil
+	}
+	return fmt.Errorf("%q is not a host; write one an item, like example.com, \"*.example.com\" or example.com:8443, with no scheme or path", entry)
+}
+
+func checkVariable(name string) error {
+	if strings.ContainsAny(name, "=$ ,") {
+		// The item is not quoted back: it may hold the secret itself.
+		return errors.New("list only the variables' names, one an item, with no $ and no value")
+	}
+	return nil
+}

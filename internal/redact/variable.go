@@ -1,0 +1,52 @@
+package redact
+
+import (
+	"slices"
+	"strings"
+)
+
+var (
+	// secretEndings end a word of a secret's name, as in PGPASSWORD.
+	secretEndings = []string{"TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "APIKEY", "CREDENTIAL", "CREDENTIALS", "SECRETKEY", "ACCESSKEY", "PRIVATEKEY"}
+	// secretWords are whole words of a secret's name, as in API_KEY but not KEYBOARD.
+	secretWords = []string{"KEY", "PASS", "PWD", "AUTH", "PAT", "DSN", "COOKIE", "WEBHOOK", "BEARER", "JWT", "CREDS", "SECRETS", "AUTHORIZATION"}
+	// aboutWords end the name of something about a secret, as in TOKEN_FILE.
+	aboutWords = []string{"FILE", "PATH", "DIR", "SOCK", "HELPER", "TYPE", "MODE", "TIMEOUT", "TTL", "ENABLED"}
+)
+
+// SecretName reports whether a variable's name looks like a secret's.
+func SecretName(name string) bool {
+	if name == "PWD" || strings.HasPrefix(name, "GIT_CONFIG_KEY_") {
+		return false
+	}
+	secret, last := false, ""
+	for word := range strings.FieldsFuncSeq(strings.ToUpper(name), func(r rune) bool { return r < 'A' || r > 'Z' }) {
+		last = word
+		secret = secret || slices.Contains(secretWords, word) ||
+			slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(word, ending) })
+	}
+	return secret && !slices.Contains(aboutWords, last)
+}
+
+// SecretVariable reports whether a NAME=VALUE entry looks like a secret, by its
+// name or because its value holds a token or a URL with a password.
+func SecretVariable(entry string) bool {
+	name, value, _ := strings.Cut(entry, "=")
+	return SecretName(name) || holdsCredential(value)
+}
+
+// Values returns the secrets in env, a list of NAME=VALUE entries.
+func Values(env []string) []string {
+	var values []string
+	for _, entry := range env {
+		name, value, _ := strings.Cut(entry, "=")
+		if SecretName(name) {
+			values = append(values, value)
+		} else if strings.Contains(value, "@") {
+			for _, match := range urlPassword.regexp().FindAllStringSubmatch(value, -1) {
+				values = append(values, match[2])
+			}
+		}
+	}
+	return values
+}

@@ -1,0 +1,146 @@
+// Package trust keeps what the owner last accepted: the config in force, and the
+// facts about their machine and repository that the daemon works from.
+//
+// The record lives in the state folder, so nothing that an agent edits in the
+// workspace changes it. It holds no secrets.
+package trust
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/google/renameio/v2"
+
+	"agentrelay/internal/config"
+	"agentrelay/internal/repo"
+	"agentrelay/internal/state"
+	"agentrelay/internal/workspace"
+)
+
+// version is the version of the stored record.
+const version = 1
+
+// ErrNotInstalled is the error for a workspace with no record.
+var ErrNotInstalled = errors.New("AgentRelay is not installed in this repository; run `agentrelay install`")
+
+// A Record is what the owner accepted.
+type Record struct {
+	Version int `json:"version"`
+	// ConfigText is the accepted file, and Config is what it says.
+	ConfigText string         `json:"-"`
+	Config     *config.Config `json:"-"`
+
+	// Main and CommonDir pin the repository's main tree and git folder.
+	Main      string `json:"main"`
+	CommonDir string `json:"common_dir"`
+	Home      string `json:"home"`
+	// Git is the real git binary.
+	Git string `json:"git"`
+	// Env is the daemon's environment: the owner's, less secrets and shims.
+	Env []string `json:"env"`
+	// WorkPath is the PATH of validators. Unlike the one in Env, it keeps folders
+	// inside the workspace, such as a virtual environment.
+	WorkPath string `json:"work_path"`
+	// Registries and Remotes are the hosts behind those groups of network.allow.
+	Registries []string `json:"registries"`
+	Remotes    []string `json:"remotes"`
+	// GitPrograms are the owner's git settings that run a program.
+	GitPrograms []repo.Setting `json:"git_programs"`
+	// Restricted notes that the owner's own session can't gain privileges, so
+	// that this is no sign of a sandbox here.
+	Restricted bool `json:"restricted,omitempty"`
+
+	State state.Dir `json:"-"`
+}
+
+// stored is a Record on disk. The config is kept as bytes, since it may be UTF-16.
+type stored struct {
+	*Record
+	ConfigBytes []byte `json:"config"`
+}
+
+// Load reads the record in a state folder.
+func Load(dir state.Dir) (*Record, error) {
+	data, err := os.ReadFile(dir.Trust())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, ErrNotInstalled
+	} else if err != nil {
+		return nil, fmt.Errorf("reading the trusted config: %w", err)
+	}
+	r := &Record{State: dir}
+	file := stored{Record: r}
+	if err = json.Unmarshal(data, &file); r.Version > version {
+		return nil, fmt.Errorf("%s was written by a newer AgentRelay; upgrade this one", dir.Trust())
+	}
+	if err == nil && (r.Version == 0 || r.Main == "") {
+		err = errors.New("fields are missing")
+	}
+	if err == nil {
+		r.ConfigText = string(file.ConfigBytes)
+		r.Config, err = config.Parse(file.ConfigBytes)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s is damaged (%w); run `agentrelay trust` to write it again", dir.Trust(), err)
+	}
+	return r, nil
+}
+
+// Save puts the record in force.
+func (r *Record) Save() error {
+	r.Version = version
+	data, err := json.MarshalIndent(stored{r, []byte(r.ConfigText)}, "", "  ")
+	if err == nil {
+		err = os.MkdirAll(string(r.State), 0o700)
+	}
+	if err == nil {
+		err = renameio.WriteFile(r.State.Trust(), data, 0o600)
+	}
+	if err != nil {
+		return fmt.Errorf("saving the trusted config: %w", err)
+	}
+	return nil
+}
+
+// Edited reports whether the workspace's config file differs from the one in force.
+func (r *Record) Edited() bool {
+	text, err := config.Read(r.Main)
+	return err != nil || string(text) != r.ConfigText
+}
+
+// Repo returns the runner for one of the repository's trees. Its git folders
+// come from the record, whatever the tree's .git says now.
+func (r *Record) Repo(tree string) (*repo.Repo, error) {
+	runner := &repo.Repo{Git: r.Git, Env: r.Env, Root: tree, CommonDir: r.CommonDir, Trusted: r.GitPrograms}
+	for _, linked := range workspace.Linked(r.CommonDir) {
+		if linked.Root == tree {
+			runner.GitDir = linked.GitDir
+			return runner, nil
+		}
+	}
+	if tree != r.Main {
+		return nil, fmt.Errorf("%s is not a worktree of %s; see `git worktree list`", tree, r.Main)
+	}
+	runner.GitDir = r.CommonDir
+	return runner, nil
+}
+
+// TreeOf returns the root of the innermost of the repository's trees that holds
+// dir, or the main tree if none does.
+func (r *Record) TreeOf(dir string) string {
+	for tree, ok := workspace.Enclosing(dir); ok; tree, ok = workspace.Enclosing(filepath.Dir(tree.Root)) {
+		if tree.Root == r.Main || tree.Root == "/" {
+			break
+		}
+		if strings.HasPrefix(tree.GitDir, r.CommonDir+"/worktrees/") {
+			if _, err := r.Repo(tree.Root); err == nil {
+				return tree.Root
+			}
+		}
+	}
+	return r.Main
+}
