@@ -16,6 +16,7 @@ type Git struct {
 	// It is empty for the index.
 	Source string
 	// Names holds the stashes, refs or worktrees concerned. None means all.
+	// For a [BypassHooks] that a variable causes, it holds that as NAME=value.
 	Names []string
 	// Options holds the options with which git would choose the same files
 	// again, such as -d and -x of git clean.
@@ -53,7 +54,6 @@ const (
 	PushStash   GitOp = "push-stash"   // moves the changes in Paths to a new stash
 	ApplyStash  GitOp = "apply-stash"  // brings back the changes of the stash in Names
 	PopStash    GitOp = "pop-stash"    // ApplyStash, and drops the stash
-	CreateRef   GitOp = "create-ref"   // makes the refs in Names, at Source
 	AddWorktree GitOp = "add-worktree" // makes the worktree in Names
 	CreateRepo  GitOp = "create-repo"  // makes a repository in Dir
 )

@@ -40,6 +40,10 @@ func From(base, rel string, follow bool) string {
 			missing++
 		default:
 			next := at + "/" + name
+			if next == "/proc/self/root" {
+				at = ""
+				continue
+			}
 			if !more && !follow || perProcess(next) {
 				at = next
 				continue

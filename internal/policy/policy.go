@@ -1,0 +1,154 @@
+// Package policy says whether actions are allowed, from the trusted config and
+// facts about the workspace. docs/rules.md describes the rules.
+//
+// A [Policy] belongs to one tree. [Policy.Check] takes the actions of one
+// command line in order, since an earlier one can change what a later one would
+// hit, and returns the refusal of the highest [rank].
+//
+// Facts are read afresh for each verdict. Only a command that discards work, or
+// reads a file on the built-in secret list, makes it start git.
+package policy
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"agentrelay/classify/action"
+	"agentrelay/internal/config"
+	"agentrelay/internal/forbid"
+	"agentrelay/internal/gitfiles"
+	"agentrelay/internal/hosts"
+	"agentrelay/internal/realpath"
+	"agentrelay/internal/scratch"
+	"agentrelay/internal/trust"
+)
+
+// A Policy is the rules in force in one tree. It is safe for concurrent use.
+type Policy struct {
+	record *trust.Record
+	guards config.Guards
+	config *gitfiles.Reader
+	names  realpath.Case
+
+	tree, home        string
+	scratch, writable []string
+	secrets           *forbid.List
+	network           hosts.List
+	guarded           []guarded
+}
+
+// New returns the policy for one of the trusted repository's trees.
+func New(record *trust.Record, tree string, gitConfig *gitfiles.Reader) *Policy {
+	return newWithCase(record, tree, gitConfig, realpath.CaseOf(tree))
+}
+
+func newWithCase(record *trust.Record, tree string, gitConfig *gitfiles.Reader, names realpath.Case) *Policy {
+	p := &Policy{
+		record: record, guards: record.Config.Guards, config: gitConfig, names: names,
+		tree: realpath.Resolve(tree), home: realpath.Resolve(record.Home),
+		network: hosts.New(record.Config.Network.Allow, hosts.Groups{Registries: record.Registries, Remotes: record.Remotes}),
+	}
+	p.secrets = forbid.NewWithCase(p.guards, p.tree, p.home, names)
+	p.scratch = scratch.All(p.home, record.Env)
+	for _, dir := range p.guards.Writable {
+		if dir == "~" {
+			dir += "/"
+		}
+		p.writable = append(p.writable, realpath.Resolve(gitConfig.Expand(dir, record.Main)))
+	}
+	p.network = p.network.With(proxies(record.Env)...)
+	p.guarded = p.guardedPaths()
+	return p
+}
+
+// Hidden reports whether the file at path is a secret, whose content must not
+// find its way into an action.
+func (p *Policy) Hidden(path string) bool {
+	if !filepath.IsAbs(path) {
+		return false
+	}
+	_, _, secret := p.secretAt(p.locate(path, false))
+	return secret
+}
+
+// A Situation is what is known about where a command comes from.
+type Situation struct {
+	// Hosts may be reached besides those of network.allow.
+	Hosts []string
+	Work  Work
+	// OwnersHook means that one of the owner's git hooks runs the command.
+	OwnersHook bool
+	// Watched means that a later layer will judge each program that the command
+	// starts, with its real arguments.
+	Watched bool
+}
+
+// A check is one verdict in the making.
+type check struct {
+	*Policy
+	Situation
+	ctx     context.Context
+	actions []action.Action
+	// at is the index of the action being judged.
+	at      int
+	verdict Verdict
+	rank    int
+	// made holds the repositories and worktrees that the line has made so far.
+	made []repository
+	// dropped holds the refs that it has deleted.
+	dropped  []string
+	discards int
+}
+
+// Check judges the actions of one command line.
+func (p *Policy) Check(ctx context.Context, actions []action.Action, s Situation) Verdict {
+	c := &check{Policy: p, Situation: s, ctx: ctx, actions: actions}
+	c.verdict.Actions = actions
+	for c.at = range actions {
+		c.judge(&actions[c.at])
+	}
+	if c.verdict.Rule != "" {
+		c.verdict.AtRisk = nil
+	}
+	c.verdict.AtRisk, c.verdict.Unknown = sorted(c.verdict.AtRisk), sorted(c.verdict.Unknown)
+	return c.verdict
+}
+
+func sorted(list []string) []string {
+	slices.Sort(list)
+	return slices.Compact(list)
+}
+
+func (c *check) judge(a *action.Action) {
+	switch a.Kind {
+	case action.Exec:
+		c.command(a)
+	case action.Read:
+		c.read(a)
+	case action.Write, action.Delete, action.Commit:
+		if a.Git != nil {
+			c.changeRepository(a)
+		} else if a.Path != "" {
+			c.write(a)
+		}
+	case action.Connect:
+		c.connect(a)
+	case action.Push:
+		c.push(a)
+	case action.Discard:
+		c.discard(a)
+	case action.BypassHooks:
+		c.bypassHooks(a)
+	case action.Destroy:
+		if a.Path == "" || c.placeOf(c.locate(a.Path, false).path) != inScratch {
+			c.outright(a)
+		}
+	case action.Opaque:
+		if len(a.Argv) > 0 {
+			c.verdict.Unknown = append(c.verdict.Unknown, action.Show(filepath.Base(a.Argv[0])))
+		}
+	default:
+		c.outright(a)
+	}
+}

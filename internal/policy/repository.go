@@ -1,0 +1,168 @@
+package policy
+
+import (
+	"cmp"
+	"path"
+	"slices"
+
+	"agentrelay/classify/action"
+	"agentrelay/internal/config"
+	"agentrelay/internal/gitfiles"
+	"agentrelay/internal/hosts"
+	"agentrelay/internal/realpath"
+	"agentrelay/internal/repo"
+	"agentrelay/internal/workspace"
+
+	"agentrelay/classify/tool"
+)
+
+// A repository is the one that a git command would work on.
+type repository struct {
+	// dir is where git runs, and root is the worktree. Where git would find no
+	// repository, root is dir and gitDir is empty.
+	dir, root, gitDir string
+	// ours means that it shares its refs with the workspace.
+	ours bool
+	// scratch means that its history is outside the git rules.
+	scratch bool
+	// fresh means that an earlier command of the line makes the worktree.
+	fresh bool
+	// unknown means that the command's folder can't be known.
+	unknown bool
+}
+
+// repositoryAt finds the repository that holds dir now.
+func (c *check) repositoryAt(dir string) repository {
+	if !path.IsAbs(dir) {
+		return repository{unknown: true}
+	}
+	dir = c.locate(dir, false).path
+	r := repository{dir: dir, root: dir}
+	if tree, ok := workspace.Enclosing(knownDir(dir)); ok {
+		r.root, r.gitDir = tree.Root, tree.GitDir
+	}
+	r.scratch = c.placeOf(dir) == inScratch && (r.gitDir == "" || c.isScratch(r.gitDir) || !c.isScratch(r.root))
+	r.ours = !r.scratch && r.gitDir != "" && gitfiles.CommonDir(r.gitDir) == c.record.CommonDir
+	r.unknown = !r.scratch && !action.Known(dir)
+	return r
+}
+
+// repositoryOf finds the repository of the action being judged, which earlier
+// commands of the line may have made.
+func (c *check) repositoryOf(g *action.Git) repository {
+	if g == nil {
+		return repository{unknown: true}
+	}
+	r := c.repositoryAt(g.Dir)
+	for _, made := range c.made {
+		if c.names.Within(r.dir, made.root) && len(made.root) >= len(r.root) || r.gitDir == "" && c.names.Within(r.dir, made.root) {
+			made.dir = r.dir
+			r = made
+		}
+	}
+	if g.GitDir != "" {
+		gitDir := c.locate(g.GitDir, false).path
+		if path.Base(gitDir) == ".git" {
+			gitDir = cmp.Or(gitfiles.GitDir(gitDir), gitDir)
+		}
+		r = repository{dir: r.dir, root: r.dir, gitDir: gitDir, scratch: c.placeOf(gitDir) == inScratch}
+		r.ours = gitfiles.CommonDir(gitDir) == c.record.CommonDir
+		r.unknown = !r.scratch && !action.Known(gitDir) || r.dir == "" && g.WorkTree == ""
+	}
+	if g.WorkTree != "" {
+		r.root = c.locate(g.WorkTree, false).path
+		r.unknown = r.unknown || !action.Known(r.root) && c.placeOf(r.root) != inScratch
+		if !c.names.Within(r.dir, r.root) {
+			r.dir = r.root
+		}
+	}
+	return r
+}
+
+func (c *check) runner(r repository) *repo.Repo {
+	if pinned, err := c.record.Repo(r.root); err == nil && pinned.GitDir == r.gitDir {
+		return pinned
+	}
+	return &repo.Repo{Git: c.record.Git, Env: c.record.Env, Root: r.root, GitDir: r.gitDir, Trusted: c.record.GitPrograms}
+}
+
+// changeRepository applies outside-write to a git command that changes a
+// repository, and notes the repositories and worktrees that the line makes.
+func (c *check) changeRepository(a *action.Action) {
+	g := a.Git
+	r := c.repositoryOf(g)
+	switch {
+	case g.Op == action.CreateRepo && path.IsAbs(g.Dir):
+		if r.root != r.dir || r.gitDir == "" {
+			c.made = append(c.made, repository{root: r.dir, fresh: true, scratch: c.placeOf(r.dir) == inScratch})
+		}
+	case g.Op == action.AddWorktree && len(g.Names) > 0:
+		c.made = append(c.made, repository{
+			root: c.locate(g.Names[0], false).path, gitDir: r.gitDir, fresh: true, ours: r.ours, scratch: r.scratch,
+		})
+	}
+	if r.unknown || r.scratch {
+		return
+	}
+	if c.placeOf(r.root) == outside && !c.madeWorktree(r.root) || !r.ours && g.GitDir != "" && c.placeOf(r.gitDir) == outside {
+		c.refuse(refusal{
+			rule: config.OutsideWrite, reason: subject(a) + " changes the repository in " + c.show(r.root) + ", outside the workspace",
+			instead: "Work in the workspace, or in a clone in a temp folder.",
+			fix:     guardsLine("writable", c.show(r.root)),
+		})
+	}
+}
+
+func (c *check) madeWorktree(root string) bool {
+	return c.Work != nil && c.Work.MadeWorktree(root)
+}
+
+// push applies git-push.
+func (c *check) push(a *action.Action) {
+	r := c.repositoryOf(a.Git)
+	refused := refusal{
+		rule: config.GitPush, reason: "pushing is left to the owner",
+		instead: "Commit your work, and say that it is ready to push.", fix: "guards: {push: verified}",
+	}
+	switch {
+	case r.scratch && !slices.ContainsFunc(a.Git.Remotes, c.isRealRemote):
+		return
+	case !r.ours:
+		refused.fix = guardsLine("disable", string(config.GitPush))
+	case c.guards.Push != config.PushVerified:
+	case a.Git.Force:
+		refused.reason, refused.fix = "this push would force or delete", ""
+		refused.instead = "Push new commits to a branch, without force."
+	case a.Git.SkipsHooks:
+		refused.reason, refused.fix = "this push would skip the pre-push hook, which verifies it", ""
+		refused.instead = "Use a plain `git push`, with hooks on."
+	default:
+		return
+	}
+	c.refuse(refused)
+}
+
+// isRealRemote reports whether a push to url would leave scratch.
+func (c *check) isRealRemote(url string) bool {
+	if addr, remote := tool.ParseRemote(url); remote {
+		return !hosts.Loopback(addr.Host)
+	}
+	return path.IsAbs(url) && c.placeOf(realpath.Resolve(url)) != inScratch
+}
+
+// bypassHooks applies hook-bypass to git's options, variables and config. A
+// Path is the config file that would be changed.
+func (c *check) bypassHooks(a *action.Action) {
+	switch {
+	case a.Path != "":
+		if c.placeOf(c.locate(a.Path, false).path) == inScratch {
+			return
+		}
+	case a.Git != nil:
+		ownersVariable := len(a.Git.Names) == 1 && slices.Contains(c.record.Env, a.Git.Names[0])
+		if ownersVariable || c.repositoryOf(a.Git).scratch {
+			return
+		}
+	}
+	c.refuse(hookRefusal(subject(a) + " " + cmp.Or(clip(a.Detail), "skips git hooks")))
+}
