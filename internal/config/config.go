@@ -94,6 +94,9 @@ type Isolation struct {
 	// Memory and CPUs are 0 for the host's size.
 	Memory Bytes   `yaml:"memory"`
 	CPUs   float64 `yaml:"cpus"`
+	// Readable holds folders of the home folder that a confined agent may read,
+	// written as in Guards.Writable.
+	Readable []string `yaml:"readable"`
 	// PassEnv names the secrets that the agent may see.
 	PassEnv []string `yaml:"pass_env"`
 }

@@ -10,6 +10,8 @@ type Info struct {
 	Start uint64
 	// Zombie is set once it has exited, until its parent collects it.
 	Zombie bool
+	// Stopped is set while it is suspended.
+	Stopped bool
 }
 
 // Lineage yields the process pid, then its parent, and so on to the root.
@@ -25,17 +27,12 @@ func Lineage(pid int) iter.Seq[Info] {
 	}
 }
 
-// Descendants lists the processes beneath pid, parents first, leaving out those
-// that spare accepts and all that is beneath them.
-func Descendants(pid int, spare func(pid int) bool) []int {
+// Descendants lists the processes beneath pid, parents first.
+func Descendants(pid int) []int {
 	childrenOf := children()
 	found := []int{pid}
 	for i := 0; i < len(found); i++ {
-		for _, child := range childrenOf(found[i]) {
-			if !spare(child) {
-				found = append(found, child)
-			}
-		}
+		found = append(found, childrenOf(found[i])...)
 	}
 	return found[1:]
 }

@@ -12,8 +12,11 @@ func Lookup(pid int) (Info, bool) {
 	if err != nil {
 		return Info{}, false
 	}
-	const zombie = 5 // SZOMB
-	return Info{PID: pid, Parent: int(k.Eproc.Ppid), Start: uint64(k.Proc.P_starttime.Nano()), Zombie: k.Proc.P_stat == zombie}, true
+	const stopped, zombie = 4, 5 // SSTOP, SZOMB
+	return Info{
+		PID: pid, Parent: int(k.Eproc.Ppid), Start: uint64(k.Proc.P_starttime.Nano()),
+		Zombie: k.Proc.P_stat == zombie, Stopped: k.Proc.P_stat == stopped,
+	}, true
 }
 
 // children returns a function that lists a process's children.

@@ -27,7 +27,7 @@ func Lookup(pid int) (Info, bool) {
 	if len(fields) <= startField {
 		return Info{}, false
 	}
-	info := Info{PID: pid, Zombie: fields[stateField] == "Z"}
+	info := Info{PID: pid, Zombie: fields[stateField] == "Z", Stopped: fields[stateField] == "T"}
 	info.Parent, _ = strconv.Atoi(fields[parentField])
 	info.Start, _ = strconv.ParseUint(fields[startField], 10, 64)
 	return info, true

@@ -1,6 +1,7 @@
 package shim
 
 import (
+	"os"
 	"slices"
 	"strings"
 
@@ -50,7 +51,19 @@ func Exports(dir state.Dir, env []string) []string {
 		search = systemPath
 	}
 	others := slices.DeleteFunc(strings.Split(search, ":"), func(entry string) bool { return entry == dir.Shims() })
-	return append([]string{"PATH=" + strings.Join(append([]string{dir.Shims()}, others...), ":")}, bashEnvExports(dir, env)...)
+	exports := append([]string{"PATH=" + strings.Join(append([]string{dir.Shims()}, others...), ":")}, bashEnvExports(dir, env)...)
+	// Agents start $SHELL by its path. The shim may take its place if it leads to the same shell.
+	shell := getEnv(env, "SHELL")
+	if found, _ := Real(base(shell), search); isShell(shell) && runnable(dir.Shims()+"/"+base(shell)) && (IsShim(shell) || sameFile(shell, found)) {
+		exports = append(exports, "SHELL="+dir.Shims()+"/"+base(shell))
+	}
+	return exports
+}
+
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
 func bashEnvExports(dir state.Dir, env []string) []string {

@@ -35,3 +35,12 @@ func escape(text, keep string) string {
 func controls(r rune) bool {
 	return unicode.IsControl(r) || r > unicode.MaxASCII && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
+
+// Brief is like [Safe], but keeps only as much as suits a line of a list.
+func Brief(text string) string {
+	const limit = 120
+	if short := fmt.Sprintf("%.*s", limit, text); len(short) < len(text) {
+		text = short + "…"
+	}
+	return Safe(text)
+}

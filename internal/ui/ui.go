@@ -99,3 +99,9 @@ func (t *Terminal) Status(err error) int {
 	t.Say("%v", err)
 	return 2
 }
+
+// Buffered returns a Terminal for long results, which holds them back until flush.
+func (t *Terminal) Buffered() (buffered *Terminal, flush func()) {
+	out := bufio.NewWriterSize(t.Out, 64<<10)
+	return &Terminal{In: t.In, Out: out, Err: t.Err}, func() { _ = out.Flush() }
+}

@@ -1,0 +1,30 @@
+BIN ?= bin
+PREFIX ?= $(HOME)/.local
+export CGO_ENABLED = 0
+
+.PHONY: build install test test-tools lint demo bench clean
+
+build:
+	go build -ldflags='-s -w' -o '$(BIN)/agentrelay' ./cmd/agentrelay
+	go build -ldflags='-s -w' -o '$(BIN)/agentrelay-shim' ./cmd/shim
+
+install: build
+	install -d '$(PREFIX)/bin'
+	install '$(BIN)/agentrelay' '$(BIN)/agentrelay-shim' '$(PREFIX)/bin'
+
+test:
+	go test -timeout 40m ./...
+
+# The npm packages that some tests drive. Without them those tests skip.
+test-tools:
+	mkdir -p .cache/npm
+	cp testdata/npm/package.json .cache/npm/
+	npm install --prefix .cache/npm --no-audit --no-fund --no-package-lock
+
+lint:
+	go vet ./...
+	GOOS=darwin go vet ./...
+	golangci-lint run
+
+clean:
+	rm -rf bin dist .cache

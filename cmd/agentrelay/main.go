@@ -1,0 +1,62 @@
+// Command agentrelay supervises an AI coding agent that works unattended.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/alecthomas/kong"
+
+	"agentrelay/internal/shim"
+	"agentrelay/internal/state"
+	"agentrelay/internal/ui"
+)
+
+type cli struct {
+	Dir string `short:"C" default:"." placeholder:"DIR" help:"Work as if started in DIR."`
+
+	Run      runCmd        `cmd:"" help:"Supervise an agent, or any other program."`
+	Setup    setupCommands `embed:""`
+	Trust    trustCmd      `cmd:"" help:"Accept the edited config."`
+	Env      envCmd        `cmd:"" help:"Print the exports that put a shell under the shims."`
+	Check    checkCmd      `cmd:"" help:"Give the verdict on a command, running nothing."`
+	Units    unitCommands  `embed:""`
+	Status   statusCmd     `cmd:"" help:"Show what is in force."`
+	Log      logCmd        `cmd:"" help:"Show the journal."`
+	Stop     stopCmd       `cmd:"" help:"End every run, and the daemon."`
+	Daemon   daemonCmd     `cmd:"" hidden:""`
+	Fallback fallbackCmd   `cmd:"" hidden:""`
+	Keep     keepCmd       `cmd:"" hidden:""`
+	Confine  confineCmd    `cmd:"" hidden:""`
+}
+
+func main() {
+	// Where the shim binary is missing, a copy of this one stands in.
+	if self, _ := os.Executable(); filepath.Base(self) == state.ShimName || filepath.Base(filepath.Dir(self)) == "shims" && shim.IsShim(self) {
+		os.Exit(shim.Main(os.Args))
+	}
+	terminal := ui.Standard()
+	os.Exit(terminal.Status(execute(os.Args[1:], terminal)))
+}
+
+func execute(args []string, terminal *ui.Terminal) error {
+	var commands cli
+	parser, err := kong.New(&commands,
+		kong.Name("agentrelay"),
+		kong.Description("AgentRelay supervises an AI coding agent that works unattended.\n\nStart with: agentrelay run -- claude"),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+	)
+	if err != nil {
+		return err
+	}
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	parsed, err := parser.Parse(args)
+	if err != nil {
+		return fmt.Errorf("%w; see `agentrelay --help`", err)
+	}
+	return parsed.Run(&app{Terminal: terminal, ctx: context.Background(), dir: commands.Dir})
+}

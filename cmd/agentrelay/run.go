@@ -1,0 +1,48 @@
+package main
+
+import (
+	"errors"
+	"os"
+
+	"agentrelay/internal/run"
+	"agentrelay/internal/session"
+	"agentrelay/internal/ui"
+)
+
+type runCmd struct {
+	Answer yesFlag `embed:""`
+	Agent  command `arg:"" passthrough:"" help:"The agent's command and arguments, after --."`
+}
+
+func (*runCmd) Help() string {
+	return `Installs what is missing, runs the program under the guards, and exits as it did.
+
+Example:
+  agentrelay run -- claude`
+}
+
+func (c *runCmd) Run(a *app) error {
+	argv := c.Agent.words()
+	if len(argv) == 0 {
+		return errors.New("name the program to run, as in `agentrelay run -- claude`")
+	}
+	w, trusted, err := a.ready(c.Answer)
+	if err != nil {
+		return err
+	}
+	s, err := session.Open(a.ctx, trusted, run.New(w.Root), argv)
+	if err != nil {
+		return err
+	}
+	status, err := s.Supervise(argv, a.dir, os.Environ())
+	if closeErr := s.Close(a.ctx, status); closeErr != nil {
+		a.Say("the end of this run is not in the journal: %v", closeErr)
+	}
+	if err != nil {
+		return err
+	}
+	for _, line := range s.Summary() {
+		a.Say("%s", line)
+	}
+	return ui.Exit(status)
+}

@@ -1,0 +1,145 @@
+package daemon
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"net"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"agentrelay/internal/wire"
+)
+
+const (
+	// stallLimit is how long a client may take over a request, or over reading.
+	stallLimit = time.Minute
+	// heartbeat is how often a waiting client hears that the daemon is alive.
+	heartbeat = wire.Patience * time.Second / 5
+)
+
+// A client is one admitted connection.
+type client struct {
+	conn *net.UnixConn
+	in   *bufio.Reader
+	door door
+	pid  int
+
+	mu sync.Mutex
+	// beat is the heartbeat of the request in hand, or nil.
+	beat *time.Timer
+}
+
+var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 16<<10) }}
+
+func (s *Server) serve(conn *net.UnixConn, d door) {
+	defer conn.Close()
+	c := &client{conn: conn, door: d, in: readers.Get().(*bufio.Reader)}
+	defer readers.Put(c.in)
+	c.in.Reset(conn)
+	_ = conn.SetReadDeadline(time.Now().Add(stallLimit))
+	var err error
+	if c.pid, err = d.admit(conn, c.in); err != nil {
+		c.fail(err)
+		return
+	}
+	for s.serveRequest(c) {
+		// The exec watch keeps its connection for a whole run.
+		_ = conn.SetReadDeadline(time.Time{})
+	}
+}
+
+// serveRequest answers one request, and reports whether another may follow.
+func (s *Server) serveRequest(c *client) (more bool) {
+	kind, body, err := wire.ReadFrame(c.in)
+	if err != nil {
+		if errors.Is(err, wire.ErrTooLarge) {
+			c.fail(err)
+		}
+		return false
+	}
+	s.requests.Add(1)
+	defer func() {
+		if fault := recover(); fault != nil {
+			s.log.Error("a request panicked", "fault", s.redactor(nil).String(fmt.Sprint(fault)), "stack", string(debug.Stack()))
+			c.fail(fmt.Errorf("the daemon hit a fault of its own; please report it with %s", s.dir.Log()))
+		}
+	}()
+	switch kind {
+	case wire.KindRequest:
+		return s.serveVerdict(c, body)
+	case wire.KindCall:
+		s.serveCall(c, body)
+	default:
+		c.fail(wire.ErrMalformed)
+	}
+	return false
+}
+
+// enter starts work on a request, unless the daemon is leaving. The caller must
+// then unlock s.busy.
+func (s *Server) enter(c *client) bool {
+	if s.busy.RLock(); s.life.Err() != nil {
+		s.busy.RUnlock()
+		c.finish(wire.KindRetry, nil)
+		return false
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.beat = time.AfterFunc(heartbeat, func() { c.send(wire.KindWorking, nil) })
+	return true
+}
+
+func (s *Server) serveVerdict(c *client, body []byte) bool {
+	request, err := wire.DecodeRequest(body)
+	if err != nil {
+		c.fail(err)
+		return false
+	}
+	if !s.enter(c) {
+		return false
+	}
+	defer s.busy.RUnlock()
+	who, err := s.identify(c)
+	if err != nil {
+		c.fail(err)
+		return false
+	}
+	s.answer(s.life, &question{Request: request, caller: who}, func(v wire.Verdict) { c.finish(wire.KindVerdict, v.Encode()) })
+	return true
+}
+
+// send writes a frame that is not the last of its answer.
+func (c *client) send(kind wire.Kind, body []byte) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.beat != nil {
+		c.write(kind, body)
+		c.beat.Reset(heartbeat)
+	}
+}
+
+// finish writes the last frame of an answer.
+func (c *client) finish(kind wire.Kind, body []byte) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.write(kind, body)
+	if c.beat != nil {
+		c.beat.Stop()
+		c.beat = nil
+	}
+}
+
+func (c *client) fail(err error) { c.finish(wire.KindError, []byte(err.Error())) }
+
+func (c *client) write(kind wire.Kind, body []byte) {
+	const fitsAnyBuffer = 2048
+	if kind != wire.KindVerdict || len(body) > fitsAnyBuffer {
+		_ = c.conn.SetWriteDeadline(time.Now().Add(stallLimit))
+		defer c.conn.SetWriteDeadline(time.Time{}) //nolint:errcheck // fails only once closed
+	}
+	if _, err := c.conn.Write(wire.AppendFrame(nil, kind, body)); err != nil {
+		_ = c.conn.Close()
+	}
+}

@@ -1,0 +1,12 @@
+package daemon
+
+import "agentrelay/internal/api"
+
+// route connects each method to its handler.
+func (s *Server) route() {
+	s.methods = map[string]method{}
+	handle(s, api.Status, s.status)
+	handle(s, api.Stop, s.stop)
+	handle(s, api.Attach, s.attach)
+	handle(s, api.Detach, s.detach)
+}

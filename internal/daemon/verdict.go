@@ -1,0 +1,91 @@
+package daemon
+
+import (
+	"context"
+	"strings"
+
+	"agentrelay/classify/action"
+	"agentrelay/internal/journal"
+	"agentrelay/internal/judge"
+	"agentrelay/internal/shim"
+	"agentrelay/internal/ui"
+	"agentrelay/internal/wire"
+	"agentrelay/internal/words"
+)
+
+// A question is a request for a verdict, and who sent it.
+type question struct {
+	*wire.Request
+	caller
+	// event is what the journal will say of it. Its Kind is empty for nothing.
+	event journal.Event
+}
+
+// answer decides a question and hands the verdict to reply. A refusal is in the
+// journal before it is given; an allowed command does not wait for that.
+func (s *Server) answer(ctx context.Context, q *question, reply func(wire.Verdict)) {
+	if q.Dir == "" {
+		q.Dir = action.Unknown
+	}
+	var verdict wire.Verdict
+	switch q.Entrance {
+	case wire.Shim, wire.ExecWatch:
+		verdict = s.judgeCommand(ctx, q)
+	case wire.GitHook:
+		verdict = s.judgeGitHook(ctx, q)
+	default:
+		verdict = shim.Unjudged(wire.ErrMalformed)
+	}
+	if verdict.Message != "" {
+		verdict.Message = ui.SafeLines(s.redactor(q.Env).String(verdict.Message))
+	}
+	if verdict.Decision == wire.Allow {
+		reply(verdict)
+	} else {
+		defer reply(verdict)
+	}
+	if q.event.Kind != "" {
+		q.event.Run, q.event.Entrance, q.event.Dir = q.runID(), string(q.Entrance), action.Show(q.Dir)
+		if q.event.Command == "" {
+			q.event.Command = commandText(q.Argv)
+		}
+		s.record(q.event, q.Env...)
+	}
+}
+
+func (s *Server) judgeCommand(ctx context.Context, q *question) wire.Verdict {
+	request := judge.Request{Argv: q.Argv}
+	if q.Words != nil {
+		request.Argv = q.Words
+	}
+	return s.decide(ctx, q, request)
+}
+
+// decide is the one road to a verdict. The entrance says what is asked; decide
+// adds the circumstances, and fills in the question's event.
+func (s *Server) decide(ctx context.Context, q *question, request judge.Request) wire.Verdict {
+	request.Dir, request.Env, request.Tree = q.Dir, q.Env, q.tree(q.Dir)
+	if q.run != nil {
+		request.Hosts = q.run.ModelHosts
+	}
+	verdict := q.judge.Decide(ctx, request)
+	if verdict.Rule != "" {
+		return q.refuse(verdict)
+	}
+	q.event.Kind, q.event.Unknown = journal.Allow, verdict.Unknown
+	return wire.Verdict{Decision: wire.Allow}
+}
+
+// refuse turns a judge's refusal into the answer and its event.
+func (q *question) refuse(verdict judge.Verdict) wire.Verdict {
+	q.event.Kind, q.event.Rule, q.event.Reason, q.event.Fix = journal.Deny, string(verdict.Rule), verdict.Reason, verdict.Fix
+	return wire.Verdict{Decision: wire.Deny, Message: verdict.Message()}
+}
+
+// commandText is a command as people would type it: for "sh -c TEXT", the text.
+func commandText(argv []string) string {
+	if len(argv) == 3 && strings.HasSuffix(argv[0], "sh") && argv[1] == "-c" {
+		return argv[2]
+	}
+	return action.Show(words.Join(argv))
+}

@@ -1,0 +1,89 @@
+// Package session is the life of a run, as its supervising process sees it: it
+// announces the run to the daemon, keeps a daemon alive for it, supervises its
+// command and sums up what happened.
+package session
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"time"
+
+	"agentrelay/internal/api"
+	"agentrelay/internal/redact"
+	"agentrelay/internal/run"
+	"agentrelay/internal/supervise"
+	"agentrelay/internal/trust"
+	"agentrelay/internal/words"
+)
+
+// ErrStopped is the cause of a session's end when the owner ran `agentrelay stop`.
+var ErrStopped = errors.New("stopped by the owner")
+
+// A Session is one run in progress.
+type Session struct {
+	Trusted *trust.Record
+	Run     run.Record
+
+	// life ends when the run is to end.
+	life context.Context
+	end  context.CancelCauseFunc
+	// held is closed once nothing revives the daemon any more.
+	held chan struct{}
+}
+
+// Open announces a run of the command argv. Close it when the run is over.
+func Open(ctx context.Context, trusted *trust.Record, record run.Record, argv []string) (*Session, error) {
+	secrets := slices.DeleteFunc(os.Environ(), func(entry string) bool { return !redact.SecretVariable(entry) })
+	attachment := api.Attachment{Run: record, Command: words.Join(argv), Secrets: secrets}
+	record, err := api.Attach.Call(ctx, trusted.State, attachment, nil)
+	if err != nil {
+		return nil, err
+	}
+	s := &Session{Trusted: trusted, Run: record, held: make(chan struct{})}
+	s.life, s.end = context.WithCancelCause(ctx)
+	go s.hold(attachment)
+	return s, nil
+}
+
+// Context ends when the run is to end. Its cause may be [ErrStopped].
+func (s *Session) Context() context.Context { return s.life }
+
+// hold replaces the daemon whenever it dies, until the run ends or is stopped.
+func (s *Session) hold(attachment api.Attachment) {
+	defer close(s.held)
+	const longestPause = 5 * time.Second
+	for pause := time.Duration(0); ; {
+		if _, err := api.Hold.CallIfRunning(s.life, s.Trusted.State, s.Run.ID, nil); err == nil {
+			s.end(ErrStopped)
+		}
+		select {
+		case <-s.life.Done():
+			return
+		case <-time.After(pause):
+		}
+		if _, err := api.Attach.Call(s.life, s.Trusted.State, attachment, nil); err == nil {
+			pause = time.Millisecond
+		} else {
+			pause = min(2*pause+10*time.Millisecond, longestPause)
+		}
+	}
+}
+
+// Supervise runs a command as part of the run, and returns its exit status.
+func (s *Session) Supervise(argv []string, dir string, env []string) (int, error) {
+	return supervise.Process{Argv: argv, Dir: dir, Env: env, Trusted: s.Trusted, Run: s.Run}.Wait(s.life)
+}
+
+// Close records the end of the run.
+func (s *Session) Close(ctx context.Context, exit int) error {
+	s.end(nil)
+	<-s.held
+	detach := api.Detach.Call
+	if errors.Is(context.Cause(s.life), ErrStopped) {
+		detach = api.Detach.CallIfRunning
+	}
+	_, err := detach(context.WithoutCancel(ctx), s.Trusted.State, api.Ending{Run: s.Run.ID, Exit: exit}, nil)
+	return err
+}
