@@ -1,0 +1,312 @@
+package oneliner
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"agentrelay/classify/action"
+)
+
+// Operators bind at one of these levels. Those that can't make text share one.
+const (
+	assignment = iota + 1
+	loose
+	additive
+	multiplicative
+)
+
+var levels = table(map[string]int{
+	`= := += .= ||= ??= -= *= /= &&=`:                        assignment,
+	`|| ?? // && ? == != === !== < > <= >= <=> =~ !~ & ^ ..`: loose,
+	`+ - . <<`: additive,
+	`/ % * **`: multiplicative,
+})
+
+// expression reads at least one token, unless the statement has ended.
+func (r *reader) expression(c *cursor) value { return r.binary(c, assignment) }
+
+// binary reads an expression whose operators bind at level or tighter.
+func (r *reader) binary(c *cursor, level int) value {
+	if !c.more() || c.peek().kind == terminator || !r.enter() {
+		return unknown
+	}
+	defer r.leave()
+	v := r.postfix(c, r.operand(c))
+	for !r.stopped {
+		op := c.symbol()
+		binds := r.level(c, op)
+		if binds < level {
+			break
+		}
+		c.take()
+		v = r.operate(c, v, op, binds)
+	}
+	return v
+}
+
+// level returns how tightly the next token binds: 0 if it is no operator.
+func (r *reader) level(c *cursor, op string) int {
+	switch k := c.peek().kind; {
+	case k == word && r.Language.connectives[op], op == "|" && !r.Language.commands:
+		return loose
+	case k == operator && op != "," && !(op == "&" && r.Language.commands):
+		return levels[op]
+	}
+	return 0
+}
+
+// operate reads the right side of an operator and applies it.
+func (r *reader) operate(c *cursor, left value, op string, level int) value {
+	switch {
+	case level == assignment:
+		return r.assignment(c, left, op)
+	case op == "as":
+		if target := r.binary(c, multiplicative); r.Language.blocks == indented {
+			r.assign(target, left)
+		}
+		return left
+	case op == "?":
+		then := r.expression(c)
+		c.accept(":")
+		return derived(then, r.binary(c, loose))
+	case op == "-f":
+		return r.format(left.text, r.commaList(c, r.binary(c, additive)).asItems())
+	}
+	right := r.binary(c, level+1)
+	switch op {
+	case r.Language.concat:
+		return r.add(left, right)
+	case "<<":
+		return r.extend(left, right)
+	case "/":
+		if left.ref == pathType || right.ref == pathType {
+			return objectOf(pathType, r.joinPaths([]string{left.text, right.text}, true))
+		}
+	case "%":
+		return r.printf(left.text, right.asItems())
+	case "||", "??", "//", "or":
+		if left.text == "" || left.blank() && right.shape == named {
+			return right
+		}
+		left.from = ""
+		return left
+	}
+	return derived(left, right)
+}
+
+func (r *reader) assignment(c *cursor, target value, op string) value {
+	var v value
+	if r.Language.commands {
+		v = r.pipeline(c)
+	} else {
+		v = r.expression(c)
+	}
+	switch op {
+	case "=", ":=", "||=", "??=":
+	case r.Language.concat + "=":
+		v = r.add(target, v)
+	case "/=":
+		v = objectOf(pathType, r.joinPaths([]string{target.text, v.text}, true))
+	default:
+		v = unknown
+	}
+	r.assign(target, v)
+	v.from = target.from // a parameter with a default is still that parameter
+	return v
+}
+
+// add joins two texts, two lists, or a Pathname and a name.
+func (r *reader) add(a, b value) value {
+	switch {
+	case a.shape == list && r.building.spend(len(a.items)+len(b.items)):
+		return listOf(appendItem(slices.Clip(a.items), spreadOf(b)))
+	case a.ref == pathType && a.shape == object:
+		return objectOf(pathType, r.joinPaths([]string{a.text, b.text}, true))
+	case a.blank() && b.blank():
+		return unknown
+	}
+	return text(r.concat(a.text, b.text))
+}
+
+// extend adds more to the list or the text in a variable.
+func (r *reader) extend(to value, more ...value) value {
+	v := r.add(to, text(derived(more...).text))
+	if to.shape == list {
+		v = r.add(to, listOf(more))
+	} else if len(more) == 1 && to.shape == scalar {
+		v = r.add(to, more[0])
+	}
+	if to.shape == list || to.shape == scalar {
+		r.set(to.from, v)
+	}
+	v.from = to.from
+	return v
+}
+
+// asItems returns the items of a list, or else the value alone.
+func (v value) asItems() []value {
+	if v.shape == list {
+		return v.items
+	}
+	return []value{v}
+}
+
+// operand reads a value, up to the calls, members and subscripts that follow it.
+func (r *reader) operand(c *cursor) value {
+	if r.Language.commands {
+		if v, ok := r.commandOperand(c); ok {
+			return v
+		}
+	}
+	n := c.take()
+	switch n.kind {
+	case word, variable:
+		return r.identifier(c, n.token)
+	case number, piece:
+		return text(c.text(n.token))
+	case opaque:
+		if c.text(n.token) == action.Downloaded {
+			r.host.Do(action.Action{Kind: action.RunDownload, Detail: "runs a download as " + r.Language.name})
+		}
+		return unknown
+	case operator:
+		return r.prefixed(c, c.text(n.token))
+	case stringGroup:
+		return r.template(n.inside)
+	case commandGroup:
+		return text(r.run(Command{Script: r.template(n.inside).text, Dir: r.Dir}))
+	case wordsGroup:
+		return texts(fields(r.template(n.inside).text))
+	case endBlock:
+		return r.endBlock(c.text(n.token), n.inside)
+	case parens:
+		return r.parenthesized(c, n.inside)
+	case curlies:
+		if r.Language.bareCalls && !n.inside.atPair() {
+			return r.block(n.inside)
+		}
+	}
+	return listOf(r.items(n.inside))
+}
+
+// atPair reports whether a map's first key comes next.
+func (c cursor) atPair() bool { return c.second() == "=>" || c.second() == ":" }
+
+func (r *reader) prefixed(c *cursor, op string) value {
+	switch op {
+	case "*", "**", "...":
+		return spreadOf(r.binary(c, additive))
+	case "\\", "&", "@", "::":
+		return r.binary(c, multiplicative+1)
+	}
+	return unknown
+}
+
+func (r *reader) parenthesized(c *cursor, inside cursor) value {
+	if r.atArrow(c) {
+		return r.arrow(c, r.parameters(inside))
+	}
+	items := r.items(inside)
+	endsInComma := inside.more() && inside.text(inside.tokens[len(inside.tokens)-1]) == ","
+	isTarget := c.is("=") && r.Language.bareCalls
+	if len(items) == 1 && !endsInComma && !isTarget && items[0].key == "" {
+		return items[0]
+	}
+	return listOf(items)
+}
+
+// template reads the inside of a string.
+func (r *reader) template(c cursor) value {
+	var few [4]string
+	parts := few[:0]
+	for c.more() {
+		n := c.take()
+		if n.kind == piece {
+			parts = append(parts, n.escapes.decode(c.text(n.token)))
+			continue
+		}
+		if conversion := n.inside; r.Language.blocks == indented {
+			n.inside = conversion.until("!")
+		}
+		v := r.block(n.inside)
+		if v.shape == list && r.Language.sigils != "" {
+			v = r.joinWith(" ", words(v))
+		}
+		parts = append(parts, v.text)
+	}
+	return text(r.concat(parts...))
+}
+
+// postfix reads the members, calls and subscripts after v.
+func (r *reader) postfix(c *cursor, v value) value {
+	lang := r.Language
+	for c.more() && !r.stopped {
+		t := c.peek()
+		attached := !t.spaced || !lang.bareCalls && !lang.commands
+		switch {
+		case t.kind == operator && lang.members[c.text(t)]:
+			c.take()
+			v = r.selector(c, v)
+		case t.kind == parens && attached && !lang.commands:
+			v = r.apply(c, v, nil)
+		case t.kind == brackets && attached:
+			v = r.subscript(v, r.items(c.take().inside))
+		case t.kind == curlies && !t.spaced && lang.bareCalls && !lang.lines:
+			v = r.subscript(v, []value{r.hashKey(c.take().inside)})
+		case t.kind == stringGroup && lang.blocks == indented && v.shape == scalar:
+			v = r.add(v, r.template(c.take().inside))
+		case t.kind == stringGroup && !t.spaced && v.shape == named && lang.sigils == "":
+			v = r.call(v, []value{r.template(c.take().inside)}) // a tagged template
+		default:
+			return v
+		}
+	}
+	return v
+}
+
+// hashKey reads what is between the braces of Perl's $h{key}.
+func (r *reader) hashKey(c cursor) value {
+	if len(c.tokens) == 1 && c.peek().kind == word {
+		return text(c.symbol())
+	}
+	return r.block(c)
+}
+
+func (r *reader) subscript(v value, index []value) value {
+	if len(index) != 1 {
+		return derived(v)
+	}
+	key := index[0].text
+	switch {
+	case v.shape == named:
+		return r.member(v, key)
+	case v.shape != list || !r.building.spend(len(v.items)/8):
+		return derived(v)
+	}
+	if i, err := strconv.Atoi(key); err == nil && 0 <= i && i < len(v.items) && index[0].key == "" {
+		return v.items[i].detached()
+	}
+	if item, ok := v.field(key); ok && action.Known(key) {
+		return item.detached()
+	}
+	return value{text: derived(v).text, from: fieldOf(v.from, key)}
+}
+
+// detached returns an item as a value of its own.
+func (v value) detached() value {
+	v.key, v.from = "", ""
+	return v
+}
+
+// fields splits text at white space, up to maxItems words.
+func fields(s string) []string {
+	var all []string
+	for field := range strings.FieldsSeq(s) {
+		if len(all) == maxItems {
+			return append(all, action.Unknown)
+		}
+		all = append(all, field)
+	}
+	return all
+}

@@ -1,0 +1,292 @@
+package oneliner
+
+import (
+	"strings"
+	"sync"
+
+	"agentrelay/classify/action"
+)
+
+// PowerShell returns the table for PowerShell. Its names are in lower case.
+func PowerShell() *Language { return powershell() }
+
+var powershell = sync.OnceValue(func() *Language {
+	return &Language{
+		name:         "PowerShell",
+		lineComments: []string{"#"},
+		blockComment: [2]string{"<#", "#>"},
+		quotes:       map[byte]quote{'\'': {escapes: doubled}, '"': {escapes: backticks, holes: variables}},
+		sigils:       "$",
+		literal:      powershellLiteral,
+		lines:        true,
+		commands:     true,
+		concat:       "+",
+		members:      setOf(". ::"),
+		keyword:      "=",
+		connectives:  setOf("-f -eq -ne -gt -ge -lt -le -and -or -like -notlike -match -notmatch -contains -in -is -replace -split -join"),
+		forms: table(map[string]form{
+			"function filter": functionForm, "foreach": forForm,
+			"if elseif while switch for until": condition,
+			"else try catch finally do param":  func(*reader, *cursor) value { return unknown },
+			"return":                           func(r *reader, c *cursor) value { return r.pipeline(c) },
+		}),
+		properties: table(map[string]effect{
+			"$home":  home,
+			"$pwd":   workingDir,
+			"$args":  arguments(),
+			"$input": stdin,
+			"$null":  gives(text("")),
+			"$true":  gives(text("1")),
+		}),
+		calls: table(commonMethods, cmdlets(), map[string]effect{
+			"io.file.read{alltext,alllines,allbytes,lines} io.file.open{read,text}": reads,
+			"io.file.writeall{text,lines,bytes} io.file.create{,text}":              writes,
+			"io.file.appendall{text,lines} io.directory.createdirectory":            keeps,
+			"io.file.delete":                     removes,
+			"io.directory.delete":                removesTree,
+			"io.{file,directory}.move":           renames,
+			"io.file.copy":                       copies,
+			"io.path.combine":                    joins,
+			"io.path.gettemppath":                tempDir,
+			"environment.getenvironmentvariable": getsEnv,
+			"scriptblock.create":                 evaluates,
+			"diagnostics.process.start": func(c call) value {
+				return c.start(Command{Script: c.joinWith(" ", words(c.args...)).text})
+			},
+			"net.{webclient,http.httpclient}.new":    gives(objectOf(clientType, "")),
+			"net.{webrequest,httpwebrequest}.create": fetches,
+			"net.sockets.tcpclient.new":              connects("tcp"),
+			clientType + ".{downloadstring,downloaddata,openread,uploadstring,uploaddata,getasync,getstringasync,postasync}": after(1, fetches),
+			clientType + ".downloadfile": after(1, downloads),
+			clientType + ".uploadfile": func(c call) value {
+				c.read(c.args[len(c.args)-1].text)
+				return fetches(c.from(1))
+			},
+			".replace": replaces,
+		}),
+	}
+})
+
+// powershellLiteral reads what PowerShell has in place of names and most
+// operators: bare words, which end only at white space or punctuation.
+func powershellLiteral(l *lexer) bool {
+	c, next := l.at(0), l.at(1)
+	attached := l.afterValue && !l.spaced
+	switch {
+	case c == '`' && (next == '\n' || next == '\r'):
+		l.skipPast("\n")
+		l.spaced = true
+	case c == '@' && (next == '"' || next == '\''):
+		q := l.lang.quotes[next]
+		if q.holes == noHoles {
+			q.escapes = verbatim
+		}
+		l.skipPast("\n")
+		l.quoted(q, "", "\n"+string(next)+"@")
+	case (c == '@' || c == '$') && next == '(':
+		l.push(parens, 2)
+	case c == '@' && next == '{':
+		l.push(curlies, 2)
+	case c == '$' && (isWordByte(next) || next == '{'):
+		l.emit(variable, l.variableLength())
+	case attached && (c == '.' && isWordByte(next) || l.has("::")):
+		l.operator()
+		l.emit(word, l.wordLength(l.pos))
+	case c == '>' || next == '>' && (isDigit(c) || c == '*'):
+		n := 1
+		for l.at(n) == '>' || l.at(n) == '&' || l.at(n-1) == '&' && isDigit(l.at(n)) {
+			n++
+		}
+		l.emit(operator, n)
+	case strings.IndexByte("(){}[];,|&=+'\"", c) >= 0:
+		return false
+	default:
+		l.emit(word, l.bareWordLength())
+	}
+	return true
+}
+
+func (l *lexer) bareWordLength() int {
+	n := 1
+	for l.at(n) > ' ' && strings.IndexByte("(){}];,|&'\"$>", l.at(n)) < 0 {
+		if l.at(n) == '=' && l.innermost().kind == curlies && l.at(0) != '-' {
+			break // a key
+		}
+		n++
+	}
+	return n
+}
+
+// typeName returns the name that the table has for a .NET type.
+func typeName(name string) string { return strings.TrimPrefix(strings.ToLower(name), "system.") }
+
+// commandOperand reads the operands that PowerShell spells its own way, and
+// reports whether there was one.
+func (r *reader) commandOperand(c *cursor) (value, bool) {
+	switch t := c.peek(); {
+	case t.kind == brackets:
+		inside := c.take().inside
+		if k := c.peek().kind; k == variable || k == stringGroup || k == parens {
+			return r.operand(c), true // a cast
+		}
+		return r.resolve(typeName(inside.symbol())), true
+	case t.kind == parens:
+		return r.block(c.take().inside), true
+	case t.kind == curlies && c.text(t) == "{":
+		return r.define(nil, c.take().inside), true
+	case t.kind == curlies:
+		return listOf(r.items(c.take().inside)), true
+	case t.kind == word && r.Language.forms[r.name(c, t)] == nil:
+		return text(c.text(c.take().token)), true
+	}
+	return value{}, false
+}
+
+// commaList reads the rest of "a, b, c" after its first value.
+func (r *reader) commaList(c *cursor, first value) value {
+	if !c.is(",") {
+		return first
+	}
+	items := []value{first}
+	for c.accept(",") {
+		items = appendItem(items, r.argument(c))
+	}
+	return listOf(items)
+}
+
+// pipeline reads commands and expressions joined by "|", and at least one token.
+func (r *reader) pipeline(c *cursor) value {
+	if !c.more() || c.is(";") || !r.enter() {
+		return unknown
+	}
+	defer r.leave()
+	var piped *value
+	for {
+		v := r.stage(c, piped)
+		if !c.accept("|") || r.stopped {
+			c.accept("&&")
+			c.accept("||")
+			return v
+		}
+		piped = &v
+	}
+}
+
+// stage reads one part of a pipeline. piped is nil for the first.
+func (r *reader) stage(c *cursor, piped *value) value {
+	t := c.peek()
+	isCommand := t.kind == word && !isDigit(c.text(t)[0]) && (piped != nil || r.Language.forms[r.name(c, t)] == nil)
+	if !c.accept("&") && !c.accept(".") && !isCommand {
+		v := r.commaList(c, r.expression(c))
+		for c.peek().kind == operator && strings.Contains(c.symbol(), ">") {
+			r.redirect(c, v)
+		}
+		return v
+	}
+	name := r.argument(c)
+	var args []value
+	var redirects []cursor
+	for c.more() && !r.stopped && !c.is(";") && !c.is("|") && !c.is("&&") && !c.is("||") && !c.is("&") {
+		if c.peek().kind == operator && strings.Contains(c.symbol(), ">") {
+			redirects = append(redirects, *c)
+			if !strings.Contains(c.text(c.take().token), "&") {
+				c.takeWord()
+			}
+			continue
+		}
+		isParameter := c.peek().kind == word && len(c.symbol()) > 1 && c.symbol()[0] == '-'
+		arg := r.commaList(c, r.argument(c)).detached()
+		if isParameter {
+			arg.from = parameterMark
+		}
+		args = appendItem(args, arg)
+	}
+	v := r.command(name, args, piped)
+	for i := range redirects {
+		r.redirect(&redirects[i], v)
+	}
+	return v
+}
+
+// parameterMark is the origin of an argument that is spelled like -Name.
+const parameterMark = "-"
+
+// takeWord takes a token and those that follow it with no space between.
+func (c *cursor) takeWord() cursor {
+	first := true
+	return c.takeWhile(func() bool {
+		t := c.peek()
+		joined := first || !t.spaced && (t.kind != operator || !strings.ContainsAny(c.text(t), ",|&>"))
+		first = false
+		return joined && t.kind != terminator
+	})
+}
+
+// argument reads one word of a command, which may be made of several parts.
+func (r *reader) argument(c *cursor) value {
+	one := c.takeWord()
+	var parts []value
+	for one.more() && r.enter() {
+		if t := one.peek(); t.kind == word || t.kind == operator || t.kind == number {
+			parts = append(parts, text(backticks.decode(one.text(one.take().token))))
+		} else {
+			parts = append(parts, r.postfix(&one, r.operand(&one)))
+		}
+		r.leave()
+	}
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	return text(r.concat(words(parts...)...))
+}
+
+// redirect reads "> FILE", which receives output.
+func (r *reader) redirect(c *cursor, output value) {
+	op := c.text(c.take().token)
+	if strings.Contains(op, "&") {
+		return
+	}
+	if name := r.providerPath(r.argument(c).text); strings.HasSuffix(op, ">>") {
+		r.keep(name)
+	} else {
+		r.write(name, output.text)
+	}
+}
+
+// command runs a function, a cmdlet or else a program.
+func (r *reader) command(name value, args []value, piped *value) value {
+	if name.fn != nil {
+		return r.replay(name.fn, args...)
+	}
+	if len(name.text) > maxPath {
+		return derived(name)
+	}
+	lower := strings.ToLower(name.text)
+	if fn := r.vars[lower].fn; fn != nil {
+		return r.replay(fn, args...)
+	}
+	input := text("")
+	if piped != nil {
+		input = piped.detached()
+		input.key = pipedKey
+	}
+	if r.Language.calls[lower] != nil {
+		return r.call(r.resolve(lower), append(args, input))
+	}
+	if verb, _, ok := strings.Cut(lower, "-"); ok && cmdletVerbs[verb] {
+		return derived(input, listOf(args))
+	}
+	if strings.HasSuffix(lower, ".ps1") {
+		return includes(call{r, []value{text(r.providerPath(name.text))}})
+	}
+	argv := words(append([]value{name.detached()}, args...)...)
+	for i, arg := range argv {
+		if arg == "~" || strings.HasPrefix(arg, "~/") {
+			argv[i] = r.expandHome(arg)
+		}
+	}
+	if name.text == action.Downloaded || len(argv) == 0 {
+		return derived(name)
+	}
+	return text(strings.TrimSuffix(r.run(Command{Argv: argv, Dir: r.Dir, Stdin: input.text}), "\n"))
+}

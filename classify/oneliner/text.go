@@ -1,0 +1,207 @@
+package oneliner
+
+import (
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"agentrelay/classify/action"
+	shellwords "agentrelay/internal/words"
+)
+
+// commonMethods are the methods of text, lists and open files that have one
+// meaning in every language that has them.
+var commonMethods = map[string]effect{
+	".{toString,to_s,to_str,tostring,decode,encode,read,text,freeze,dup,to_path}": plain,
+	".{strip,rstrip,trim,trimEnd,chomp}":                                          trims,
+	".split":                                                                      splits,
+	".format":                                                                     formats,
+	".{replaceAll,gsub}":                                                          replaces,
+	".{append,push}":                                                              pushes,
+	".{extend,concat}":                                                            concatenates,
+	".{each,forEach,map,flatMap}":                                                 each,
+	".{write,puts,print,end,writelines}":                                          outputs,
+	".pipe":                                                                       pipes,
+	".{copy,to_a}":                                                                same,
+}
+
+// editable reports whether text may be searched and rebuilt, and pays for it.
+func (c call) editable(s string) bool { return len(s) <= shortText || c.building.spend(len(s)) }
+
+func trims(c call) value {
+	if len(c.args) > 1 || !c.editable(c.arg(0).text) {
+		return derived(c.args...)
+	}
+	return text(strings.TrimSpace(c.arg(0).text))
+}
+
+func splits(c call) value {
+	s := c.arg(0).text
+	separator, given := c.given(1, "sep")
+	switch {
+	case action.Prefix(s) == "" || !c.building.spend(len(s)):
+		return derived(c.args...)
+	case !given || separator.text == " ":
+		return texts(fields(s))
+	case separator.text == "" || !action.Known(separator.text):
+		return derived(c.args...)
+	}
+	return texts(strings.SplitN(s, separator.text, maxItems))
+}
+
+// splitsWords is shlex.split.
+func splitsWords(c call) value {
+	s := c.arg(0).text
+	if !c.building.spend(len(s)) {
+		return derived(c.args...)
+	}
+	if split, ok := shellwords.Split(s); ok {
+		return texts(split[:min(len(split), maxItems)])
+	}
+	return texts(fields(s))
+}
+
+// quotesWord is shlex.quote.
+func quotesWord(c call) value {
+	if s := c.arg(0).text; action.Known(s) && c.editable(s) {
+		return text(shellwords.Quote(s))
+	}
+	return plain(c)
+}
+
+func (r *reader) joinWith(separator string, parts []string) value {
+	all := make([]string, 0, 2*len(parts))
+	for i, part := range parts {
+		if i > 0 {
+			all = append(all, separator)
+		}
+		all = append(all, part)
+	}
+	return text(r.concat(all...))
+}
+
+// joinsItems is separator.join(list), and Perl's join(separator, list).
+func joinsItems(c call) value { return c.joinWith(c.arg(0).text, words(c.from(1).args...)) }
+
+// joinsList is list.join(separator).
+func joinsList(c call) value {
+	separator, ok := c.given(1)
+	if !ok {
+		separator = text("")
+	}
+	return c.joinWith(separator.text, words(c.arg(0)))
+}
+
+func replaces(c call) value {
+	s, old := c.arg(0).text, c.arg(1).text
+	if old == "" || !action.Known(old) || !c.editable(s) {
+		return derived(c.args...)
+	}
+	return c.joinWith(c.arg(2).text, strings.SplitN(s, old, maxItems))
+}
+
+func pushes(c call) value { return c.extend(c.arg(0), c.from(1).args...) }
+
+// concatenates is Python's list.extend(list), and the concat of others.
+func concatenates(c call) value {
+	v := c.add(c.arg(0), c.arg(1))
+	if c.Language.lines {
+		c.set(c.arg(0).from, v)
+	}
+	return v
+}
+
+func formats(c call) value { return c.format(c.arg(0).text, c.from(1).args) }
+
+// format fills in {}, {0} and {name}.
+func (r *reader) format(layout string, args []value) value {
+	c := call{r, args}
+	var parts []string
+	for next := 0; c.editable(layout) && len(parts) < maxItems && r.building.spend(len(args)); next++ {
+		before, rest, _ := strings.Cut(layout, "{")
+		name, rest, ok := strings.Cut(rest, "}")
+		if !ok {
+			return text(r.concat(append(parts, layout)...))
+		}
+		if i := strings.IndexAny(name, ":!"); i >= 0 {
+			name = name[:i]
+		}
+		i, err := strconv.Atoi(name)
+		switch {
+		case name == "":
+			i = next
+		case err != nil:
+			i = -1
+		}
+		parts, layout = append(parts, before, c.arg(i, name).text), rest
+	}
+	return derived(text(layout), listOf(args))
+}
+
+func printsFormat(c call) value { return c.printf(c.arg(0).text, c.from(1).args) }
+
+// printf fills in %s and its kin.
+func (r *reader) printf(layout string, args []value) value {
+	c := call{r, args}
+	var parts []string
+	for next := 0; c.editable(layout) && len(parts) < maxItems && r.building.spend(len(args)); {
+		before, rest, _ := strings.Cut(layout, "%")
+		name := ""
+		if strings.HasPrefix(rest, "(") {
+			name, rest, _ = strings.Cut(rest[1:], ")")
+		}
+		rest = strings.TrimLeft(rest, "0123456789.-+ #")
+		switch {
+		case rest == "" && len(parts) == 0:
+			return derived(text(layout)) // a remainder
+		case rest == "" || rest[0] == 0:
+			return text(r.concat(append(parts, before, rest)...))
+		case rest[0] == '%':
+			parts = append(parts, before, "%")
+		default:
+			parts = append(parts, before, c.arg(next, name).text)
+			next++
+		}
+		layout = rest[1:]
+	}
+	return derived(text(layout), listOf(args))
+}
+
+func expandsVariables(c call) value {
+	if len(c.file()) > maxPath {
+		return unknown
+	}
+	var size int
+	expanded := os.Expand(c.file(), func(name string) string {
+		v := c.getenv(name)
+		if size += len(v); size > maxPath {
+			return action.Unknown
+		}
+		return v
+	})
+	return text(expanded)
+}
+
+// collects returns its arguments as one list or map, as dict() and Object.assign() do.
+func collects(c call) value {
+	var items []value
+	for _, arg := range c.args {
+		if arg.key != "" {
+			items = appendItem(items, arg)
+		} else if c.building.spend(len(arg.items)) {
+			items = appendItem(items, spreadOf(arg))
+		}
+	}
+	return listOf(items)
+}
+
+// slicesFrom is list.slice(start).
+func slicesFrom(c call) value {
+	all := c.arg(0)
+	start, err := strconv.Atoi(c.arg(1).text)
+	if err != nil || all.shape != list || len(c.args) != 2 || start < 0 || start > len(all.items) {
+		return derived(all)
+	}
+	return listOf(slices.Clip(all.items[start:]))
+}

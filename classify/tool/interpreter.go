@@ -1,0 +1,164 @@
+package tool
+
+import (
+	"strings"
+
+	"agentrelay/classify/action"
+	"agentrelay/classify/oneliner"
+)
+
+// An interpreter is a call of a program that runs code in one language.
+type interpreter struct {
+	Call
+	// language is nil if its code can't be read.
+	language *oneliner.Language
+}
+
+// code reports what source would do, and returns its output. The program as a
+// whole is opaque, since only part of what it does can be found.
+func (in interpreter) code(name, source string, args []string) string {
+	in.Report(action.Opaque, in.Name())
+	switch {
+	case source == "" || source == action.Unknown:
+	case in.language != nil:
+		program := oneliner.Program{Language: in.language, Source: source, Name: name, Args: args, Dir: in.Dir, Stdin: in.Stdin}
+		host := &codeHost{call: in.Call}
+		oneliner.Read(program, host)
+		if host.fetched {
+			return action.Downloaded
+		}
+	case action.IsDownloaded(source):
+		in.Report(action.RunDownload, "runs a download with "+in.Name())
+	}
+	return in.Filtered()
+}
+
+// script is like code for operands that name a script and its arguments. With
+// no operand, or "-", the script is standard input. A file is read only if an
+// earlier command wrote it: one on disk is the project's own.
+func (in interpreter) script(operands []string) string {
+	name, args := "-", operands
+	if len(operands) > 0 {
+		name, args = operands[0], operands[1:]
+	}
+	source := action.Unknown
+	if isStdin(name) {
+		source, in.Stdin = in.Stdin, ""
+	} else {
+		in.Read(name)
+		if text, ok := in.Host.Written(in.Path(name)); ok && !in.Remote {
+			source = text
+		}
+	}
+	return in.code(name, source, args)
+}
+
+func isStdin(name string) bool { return name == "-" || name == "/dev/stdin" || name == "/dev/fd/0" }
+
+// lines runs Perl or Ruby, whose -e options are the lines of the program, and
+// whose other operands are files to filter or, with -i, to edit.
+func (in interpreter) lines(a *Args, readsFiles ...string) string {
+	if a.Has("c") {
+		return action.Unknown // only checks the syntax
+	}
+	source, files := strings.Join(a.Values("e"), "\n"), a.Operands
+	var output string
+	if a.Has("e") {
+		output = in.code("-e", source, files)
+	} else {
+		output, files = in.script(a.Operands), a.From(1)
+	}
+	filters := a.Has("n", "p", "a", "F")
+	for _, word := range readsFiles {
+		filters = filters || strings.Contains(source, word)
+	}
+	if !filters {
+		return output
+	}
+	backup, edits := a.Lookup("i")
+	for _, file := range files {
+		if isStdin(file) || strings.HasPrefix(file, "-") && a.Has("s") {
+			continue
+		}
+		in.Read(file)
+		if edits {
+			in.Write(file)
+		}
+		if backup != "" && !strings.Contains(backup, "*") {
+			in.Write(file + backup)
+		}
+		if text, _ := in.Host.Written(in.Path(file)); action.IsDownloaded(text) {
+			output = action.Downloaded
+		}
+	}
+	return output
+}
+
+// A codeHost passes on what a program's code does, as the interpreter's doing.
+type codeHost struct {
+	call    Call
+	fetched bool
+}
+
+func (h *codeHost) Do(a action.Action) { h.call.Do(a) }
+
+func (h *codeHost) Run(cmd oneliner.Command) string {
+	c := h.call
+	c.Dir, c.Unheard = cmd.Dir, false
+	if cmd.Stdin != "" {
+		c.Stdin = cmd.Stdin
+	}
+	if len(cmd.Env) > 0 {
+		c.Env = codeEnv{cmd.Env, c.Env}
+	}
+	var output string
+	if cmd.Argv != nil {
+		output = c.Start(cmd.Argv)
+	} else {
+		output = c.Host.Shell(c, cmd.Script)
+	}
+	h.fetched = h.fetched || action.IsDownloaded(output)
+	return output
+}
+
+func (h *codeHost) Fetch(url string) string {
+	h.fetched = true
+	if addr := ParseURL(url); action.Known(addr.Host) || !strings.HasSuffix(addr.Host, action.Unknown) {
+		h.call.ConnectURL(url)
+	}
+	return action.Downloaded
+}
+
+func (h *codeHost) Getenv(name string) (string, bool) { return codeEnv{base: h.call.Env}.Lookup(name) }
+
+func (h *codeHost) Wrote(path, content string) {
+	if !h.call.Remote {
+		h.call.Host.Wrote(path, content)
+	}
+}
+
+func (h *codeHost) Written(path string) (string, bool) {
+	if h.call.Remote {
+		return "", false
+	}
+	return h.call.Host.Written(path)
+}
+
+func (h *codeHost) Linked(path, target string) {
+	if !h.call.Remote {
+		h.call.Host.Linked(path, target)
+	}
+}
+
+// A codeEnv is an environment with the variables that code has set.
+type codeEnv struct {
+	set  map[string]string
+	base Env
+}
+
+func (e codeEnv) Lookup(name string) (string, bool) {
+	if value, ok := e.set[name]; ok || e.base == nil {
+		return value, ok
+	}
+	return e.base.Lookup(name)
+}
