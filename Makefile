@@ -1,12 +1,14 @@
 BIN ?= bin
 PREFIX ?= $(HOME)/.local
 export CGO_ENABLED = 0
+# inheritsignals lets a shim pass on every signal that its caller ignored or blocked.
+BUILDFLAGS = -tags inheritsignals -ldflags='-s -w -checklinkname=0'
 
 .PHONY: build install test test-tools lint demo bench clean
 
 build:
-	go build -ldflags='-s -w' -o '$(BIN)/agentrelay' ./cmd/agentrelay
-	go build -ldflags='-s -w' -o '$(BIN)/agentrelay-shim' ./cmd/shim
+	go build $(BUILDFLAGS) -o '$(BIN)/agentrelay' ./cmd/agentrelay
+	go build $(BUILDFLAGS) -o '$(BIN)/agentrelay-shim' ./cmd/shim
 
 install: build
 	install -d '$(PREFIX)/bin'

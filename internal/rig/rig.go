@@ -25,6 +25,7 @@ var built string
 
 // Main runs a package's tests and removes the binaries afterwards.
 func Main(m *testing.M) {
+	finishGoingOffline()
 	status := m.Run()
 	if built != "" {
 		_ = os.RemoveAll(built)

@@ -77,6 +77,7 @@ func tool(dir state.Dir, name string, argv []string) int {
 
 // become replaces this process with program.
 func become(program string, argv, env []string) int {
+	restoreSignals()
 	err := syscall.Exec(program, argv, env)
 	if errors.Is(err, syscall.ENOENT) {
 		return fail(notFound, program+" is missing; install it again")
