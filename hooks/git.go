@@ -69,14 +69,14 @@ func (p GitPush) Argv() []string {
 	return argv
 }
 
-// Action returns the push from the repository at dir, for the judge.
-func (p GitPush) Action(dir string) action.Action {
+// Action returns the push, made in dir from the repository at gitDir, for the judge.
+func (p GitPush) Action(dir, gitDir string) action.Action {
 	remote := p.URL
 	if !strings.Contains(remote, ":") && !filepath.IsAbs(remote) {
 		remote = dir + "/" + remote
 	}
 	deletes := slices.ContainsFunc(p.Updates, func(u RefUpdate) bool { return u.New == "" })
-	return action.Action{Kind: action.Push, Argv: p.Argv(), Git: &action.Git{Dir: dir, Force: deletes, Remotes: []string{remote}}}
+	return action.Action{Kind: action.Push, Argv: p.Argv(), Git: &action.Git{Dir: dir, GitDir: gitDir, Force: deletes, Remotes: []string{remote}}}
 }
 
 // A StagedFile is one change in a commit that is about to be made.

@@ -59,7 +59,7 @@ func planHooks(ctx context.Context, r *trust.Record) ([]step, error) {
 		for _, change := range wantHook(f, name, wanted[name]) {
 			if guard, ok := texts.guards[name]; ok && !sameGuard(f.hooks()+"/"+name, guard) {
 				change.what = "add the " + name + " hook"
-			} else if wanted[name] == texts.forward && !isOurScript(f.hooks()+"/"+name) {
+			} else if wanted[name] == texts.forward && !IsHook(f.hooks()+"/"+name) {
 				change.what = "chain to your " + name + " hook"
 			}
 			steps = append(steps, change)
@@ -79,7 +79,7 @@ func wantedHooks(f folder, ownerDirs []string, texts scripts) map[string]string 
 	// A generated folder, such as husky's, comes back with the hooks that it had.
 	if !exists(ownerDirs[0]) {
 		for _, name := range hookNames {
-			if isOurScript(f.hooks() + "/" + name) {
+			if IsHook(f.hooks() + "/" + name) {
 				wanted[name] = texts.forward
 			}
 		}
@@ -118,12 +118,13 @@ func sameGuard(path, text string) bool {
 	return mode&0o100 != 0 && strings.HasPrefix(have, scriptStart) && strings.HasSuffix(have, guard)
 }
 
-func isOurScript(path string) bool {
+// IsHook reports whether the file at path is one of our hook scripts.
+func IsHook(path string) bool {
 	text, _, _ := readSmall(path)
 	return strings.HasPrefix(text, scriptStart) && strings.HasSuffix(text, scriptEnd)
 }
 
 // isForeign reports whether someone else wrote the entry at path in our folder.
 func isForeign(path string) bool {
-	return !linksTo(path, placeholder(filepath.Base(path))) && !isOurScript(path)
+	return !linksTo(path, placeholder(filepath.Base(path))) && !IsHook(path)
 }

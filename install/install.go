@@ -50,10 +50,11 @@ func EnsureHooks(ctx context.Context, r *trust.Record) (Changes, error) {
 	return converge(ctx, r, planInclude, planHooks)
 }
 
-// Pending returns what [Ensure] would change.
+// Pending returns what [Ensure] would change outside the hooks folder, which follows
+// the owner's hooks by itself at each commit and push.
 func Pending(ctx context.Context, r *trust.Record) (Changes, error) {
 	var changes Changes
-	for _, plan := range []planner{planShims, planInclude, planHooks} {
+	for _, plan := range []planner{planShims, planInclude} {
 		steps, err := plan(ctx, r)
 		if err != nil {
 			return changes, err

@@ -72,7 +72,7 @@ func TestEnsureRepairs(t *testing.T) {
 		if changes, err := Ensure(t.Context(), r); err != nil || !slices.Contains(changes, c.repair) {
 			t.Errorf("want %q, got %q, %v", c.repair, changes, err)
 		}
-		if changes, err := Pending(t.Context(), r); err != nil || len(changes) > 0 {
+		if changes, err := Ensure(t.Context(), r); err != nil || len(changes) > 0 {
 			t.Errorf("after %q, still pending: %q, %v", c.repair, changes, err)
 		}
 	}

@@ -1,12 +1,15 @@
 package install
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"agentrelay/internal/repo"
+	"agentrelay/internal/shim"
 	"agentrelay/internal/state"
 	"agentrelay/internal/workspace"
 )
@@ -14,9 +17,7 @@ import (
 // Remove takes AgentRelay out of a repository, whose daemon must have stopped. It
 // works on a damaged or moved installation too. What others changed meanwhile
 // stays, and so does the history in the state folder.
-//
-// keepConfig spares a starter config that the owner has since committed.
-func Remove(w *workspace.Workspace, keepConfig bool) (Changes, error) {
+func Remove(ctx context.Context, w *workspace.Workspace) (Changes, error) {
 	f := folderIn(w.CommonDir)
 	var steps []step
 	// Git goes back to the owner's hooks first, so that they never stop running.
@@ -25,7 +26,7 @@ func Remove(w *workspace.Workspace, keepConfig bool) (Changes, error) {
 			steps = append(steps, step{"point git back to your own hooks", func() error { return editConfig(file, withoutInclude) }})
 		}
 	}
-	steps = slices.Concat(steps, handBack(f), removeStarter(w, keepConfig))
+	steps = slices.Concat(steps, handBack(f), removeStarter(ctx, w))
 	if exists(string(f)) {
 		steps = append(steps, step{"remove the git hooks", func() error { return os.RemoveAll(string(f)) }})
 	}
@@ -57,7 +58,7 @@ func handBack(f folder) []step {
 
 // removeState removes what puts the guards in force, and leaves the history.
 func removeState(dir state.Dir) []step {
-	paths := []string{dir.Shims(), dir.Bin(), dir.Trust(), string(dir.Agent()), string(dir.Owner())}
+	paths := []string{dir.Shims(), dir.Bin(), dir.Trust(), dir.PushGrant(), string(dir.Agent()), string(dir.Owner())}
 	if !slices.ContainsFunc(paths, exists) {
 		return nil
 	}
@@ -70,22 +71,31 @@ func removeState(dir state.Dir) []step {
 	}}}
 }
 
-// removeStarter removes the starter config, unless the owner has made it theirs.
-func removeStarter(w *workspace.Workspace, keep bool) []step {
+// removeStarter removes the starter config, unless the owner has made it theirs by
+// editing it or adding it to git.
+func removeStarter(ctx context.Context, w *workspace.Workspace) []step {
 	starter, _, wasWritten := readSmall(folderIn(w.CommonDir).starter())
 	if !wasWritten {
 		return nil
 	}
 	file, ignore := starterPaths(w.Main)
 	var steps []step
-	if text, _, _ := readSmall(ignore); text == ignoreText {
+	if text, _, _ := readSmall(ignore); text == ignoreText && !mayBeTracked(ctx, w, ignore) {
 		steps = append(steps, step{do: func() error { return os.Remove(ignore) }})
 	}
-	if text, _, _ := readSmall(file); text == starter && !keep {
+	if text, _, _ := readSmall(file); text == starter && !mayBeTracked(ctx, w, file) {
 		steps = append(steps, step{"remove the starter config", func() error { return os.Remove(file) }})
 	}
 	return append(steps, step{do: func() error {
 		_ = os.Remove(filepath.Dir(file)) // fails, rightly, if anything is left in it
 		return nil
 	}})
+}
+
+// mayBeTracked reports whether git tracks file, or can't say.
+func mayBeTracked(ctx context.Context, w *workspace.Workspace, file string) bool {
+	git, _ := shim.Real("git", os.Getenv("PATH"))
+	runner := repo.Repo{Git: git, Env: os.Environ(), Root: w.Main}
+	listed, err := runner.Output(ctx, "--literal-pathspecs", "ls-files", "--", file)
+	return err != nil || len(listed) > 0
 }

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"bytes"
 	"errors"
+	"strings"
 
 	"agentrelay/install"
 	"agentrelay/internal/config"
@@ -13,54 +15,98 @@ import (
 
 // setupCommands put AgentRelay into a workspace, check it and take it out.
 type setupCommands struct {
-	Install installCmd `cmd:"" help:"Install the shims, the git hooks and a starter config."`
+	Install   installCmd   `cmd:"" help:"Install the shims, the git hooks and a starter config."`
+	Uninstall uninstallCmd `cmd:"" help:"Put the repository back as it was."`
+	Doctor    doctorCmd    `cmd:"" help:"Try each guard, and say how to mend what fails."`
+	Allow     allowCmd     `cmd:"" help:"Let something through that would be refused."`
 }
 
-type installCmd struct {
-	Answer yesFlag `embed:""`
-}
-
-func (c *installCmd) Run(a *app) error {
-	_, _, err := a.ready(c.Answer)
-	return err
+// A setup is a workspace with everything installed, and what that took.
+type setup struct {
+	*workspace.Workspace
+	trusted *trust.Record
+	// first is set if AgentRelay was not installed before.
+	first   bool
+	changes install.Changes
 }
 
 // ready is like [app.installed], but first installs whatever is missing.
 func (a *app) ready(answer yesFlag) (*workspace.Workspace, *trust.Record, error) {
-	w, trusted, err := a.installed()
-	if w != nil {
-		if err := run.RequireOwner(w.State); err != nil {
-			return nil, nil, err
-		}
-	}
-	if errors.Is(err, trust.ErrNotInstalled) {
-		trusted, err = a.adopt(w, answer)
-	}
-	if err != nil {
+	s, err := a.setUp(answer, false)
+	switch {
+	case err != nil:
 		return nil, nil, err
+	case s.first:
+		a.Say("installed in %s; see %s, and `agentrelay uninstall` to take it out", s.Main, config.File)
+	case len(s.changes) > 0:
+		a.Say("brought up to date: %s", strings.Join(s.changes, "; "))
 	}
-	_, err = install.Ensure(a.ctx, trusted)
-	return w, trusted, err
+	return s.Workspace, s.trusted, nil
 }
 
-// adopt puts a workspace's first config in force.
-func (a *app) adopt(w *workspace.Workspace, answer yesFlag) (*trust.Record, error) {
+// setUp installs whatever is missing. askAboutPushes lets it ask, for a starter
+// config, how the owner pushes.
+func (a *app) setUp(answer yesFlag, askAboutPushes bool) (s setup, err error) {
+	if s.Workspace, err = a.workspace(); err != nil {
+		return s, err
+	}
+	if err := run.RequireOwner(s.State); err != nil {
+		return s, err
+	}
+	s.trusted, err = trust.Load(s.State)
+	if s.first = errors.Is(err, trust.ErrNotInstalled); s.first {
+		s.trusted, err = a.trustFirstConfig(s.Workspace, answer, askAboutPushes)
+	}
+	if err == nil {
+		s.changes, err = install.Ensure(a.ctx, s.trusted)
+	}
+	return s, err
+}
+
+// trustFirstConfig puts in force a starter config, or the one that the workspace has.
+func (a *app) trustFirstConfig(w *workspace.Workspace, answer yesFlag, askAboutPushes bool) (*trust.Record, error) {
 	text, err := config.Read(w.Main)
 	if err != nil {
 		return nil, err
 	}
-	if text == nil {
-		text = install.Starter(project.Detect(w.Main), config.UnsupervisedAsk)
-		err = install.WriteStarter(w, text)
-	} else {
-		err = answer.confirm(a, string(text)+"\nPut this repository's config in force?")
+	facts, isNew := project.Detect(w.Main), text == nil
+	if isNew {
+		text, err = a.starter(facts, askAboutPushes)
+	} else if !bytes.Equal(text, install.Starter(facts, config.UnsupervisedAsk)) {
+		err = a.review(text, answer)
 	}
 	if err != nil {
 		return nil, err
 	}
 	trusted, err := trust.Capture(a.ctx, w, text)
+	if err == nil && isNew {
+		err = install.WriteStarter(w, text)
+	}
 	if err != nil {
 		return nil, err
 	}
 	return trusted, trusted.Save()
+}
+
+func (a *app) starter(facts project.Facts, askAboutPushes bool) ([]byte, error) {
+	push := config.UnsupervisedAsk
+	if askAboutPushes {
+		yes, err := a.Confirm("A push from outside AgentRelay may be yours or an unwrapped agent's, so it asks first on the terminal.\n" +
+			"An editor has no terminal to ask on. Let all such pushes through instead?")
+		if err != nil {
+			return nil, err
+		} else if yes {
+			push = config.UnsupervisedAllow
+		}
+	}
+	return install.Starter(facts, push), nil
+}
+
+// review shows a config that came with the repository, and asks whether to accept it.
+func (a *app) review(text []byte, answer yesFlag) error {
+	if _, err := config.Parse(text); err != nil {
+		return err
+	}
+	a.Say("this repository comes with %s, which can run commands and loosen the guards:\n%s", config.File, trust.Changes(&trust.Record{}, &trust.Record{ConfigText: string(text)}))
+	return answer.confirm(a, "Put it in force?")
 }

@@ -6,4 +6,4 @@ if [ ! -x "$shim" ]; then
 	exit 1
 fi
 # `agentrelay doctor` tries the hook. The guard then refuses, whatever else is true.
-[ -z "$AGENTRELAY_PROBE" ] || exec "$shim" git-hook "$name" "$@"
+[ -z "$AGENTRELAY_PROBE" ] || exec "$shim" git-hook "$name" "$common" "$@"

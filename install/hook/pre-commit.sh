@@ -3,4 +3,4 @@
 if [ -x "$next" ]; then
 	"$next" "$@" || exit
 fi
-exec "$shim" git-hook "$name" "$@"
+exec "$shim" git-hook "$name" "$common" "$@"

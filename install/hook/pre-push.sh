@@ -7,10 +7,10 @@ elif [ -d "$common/lfs/objects" ] && [ "$hooks" != /dev/null ] && command -v git
 	next=lfs
 	lfs() { git lfs pre-push "$@"; }
 else
-	exec "$shim" git-hook "$name" "$@" >/dev/null
+	exec "$shim" git-hook "$name" "$common" "$@" >/dev/null
 fi
 # The guard goes first, since the owner's hook may upload. It hands stdin back.
-refs=$("$shim" git-hook "$name" "$@") || exit
+refs=$("$shim" git-hook "$name" "$common" "$@") || exit
 if [ -n "$refs" ]; then
 	"$next" "$@" <<-END
 		$refs

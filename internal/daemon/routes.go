@@ -9,4 +9,5 @@ func (s *Server) route() {
 	handle(s, api.Stop, s.stop)
 	handle(s, api.Attach, s.attach)
 	handle(s, api.Detach, s.detach)
+	handle(s, api.AllowPush, s.allowPush)
 }

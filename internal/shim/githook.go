@@ -13,7 +13,8 @@ import (
 // that git ran the hook and that a verdict came back.
 const ProbeVar = "AGENTRELAY_PROBE"
 
-// gitHook serves the git hook that argv names, with git's arguments after the name.
+// gitHook serves a git hook. argv is its name, its repository's common git folder,
+// then git's arguments.
 // When pre-push allows, it copies stdin to stdout, for the owner's own hook.
 func gitHook(dir state.Dir, argv []string) int {
 	request := &wire.Request{Entrance: wire.GitHook, Argv: argv, Dir: workingDir(), Env: syscall.Environ()}

@@ -1,0 +1,65 @@
+package daemon
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"agentrelay/hooks"
+	"agentrelay/internal/config"
+	"agentrelay/internal/forbid"
+	"agentrelay/internal/judge"
+	"agentrelay/internal/shim"
+	"agentrelay/internal/wire"
+	"agentrelay/internal/words"
+)
+
+// A commitCheck judges the files of an agent's commit. Its verdict has no Rule if
+// it has no objection.
+type commitCheck func(context.Context, *Server, gitHook, []hooks.StagedFile) judge.Verdict
+
+// commitChecks are tried in order.
+var commitChecks = []commitCheck{commitsSecret}
+
+func (s *Server) judgePreCommit(ctx context.Context, h gitHook) wire.Verdict {
+	if !h.inWorkspace() || !h.supervised() {
+		return allowed
+	}
+	files, err := hooks.ParseStaged(h.Input)
+	if err != nil {
+		return shim.Unjudged(err)
+	}
+	h.event.Command = "git commit"
+	for _, check := range commitChecks {
+		if verdict := check(ctx, s, h, files); verdict.Rule != "" && !slices.Contains(h.Config.Guards.Disable, verdict.Rule) {
+			return h.refuse(verdict)
+		}
+	}
+	return allowed
+}
+
+// commitsSecret objects to a forbid_path. Taking a file on the built-in list out
+// of git is fine: that is how a committed .env is mended.
+func commitsSecret(_ context.Context, _ *Server, h gitHook, files []hooks.StagedFile) judge.Verdict {
+	tree := h.TreeOf(h.Dir)
+	list := forbid.New(h.Config.Guards, tree, h.Home)
+	var secrets []string
+	for _, file := range files {
+		if match, ok := list.Match(tree+"/"+file.Path, false); ok && (file.Blob != "" || !match.BuiltIn) {
+			secrets = append(secrets, file.Path)
+		}
+	}
+	if len(secrets) == 0 {
+		return judge.Verdict{}
+	}
+	reason := "the commit includes " + secrets[0] + ", a forbidden path"
+	if len(secrets) > 1 {
+		reason += fmt.Sprintf(", and %d more", len(secrets)-1)
+	}
+	return judge.Verdict{
+		Rule: config.SecretPath, Reason: reason,
+		Instead: "Unstage it with `git reset -- " + words.Quote(secrets[0]) + "`, and commit the other files by name.",
+		Fix:     "guards: {allow_path: [" + strconv.Quote(secrets[0]) + "]}",
+	}
+}
