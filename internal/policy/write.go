@@ -83,7 +83,7 @@ func verb(a *action.Action) string {
 }
 
 var (
-	streams = regexp.MustCompile(`^/dev/(null|zero|full|u?random|std(in|out|err)|tty|ptmx|(fd|pts)/[^/]+|ttys\d+)$|^/proc/[^/]+/fd/[^/]+$`)
+	streams = regexp.MustCompile(`^/dev/(null|zero|full|u?random|std(in|out|err)|tty|ptmx|(fd|pts)/[^/]+|ttys\d+)$|^/proc/[^/]+/fd/[^/]+$|^/proc/self/(coredump_filter|oom_score_adj|comm)$`)
 	disks   = regexp.MustCompile(`^/dev/((sd|hd|vd|xvd)[a-z]|(nvme|mmcblk|md|dm-|loop|r?disk)\d|(mapper|disk)/)`)
 )
 

@@ -1,0 +1,238 @@
+package tool
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"agentrelay/classify/action"
+)
+
+const gitPathspecOptions = "h:help pathspec-from-file= pathspec-file-nul "
+
+// The subcommands that overwrite or remove files in the worktree.
+func init() {
+	register([]Tool{
+		{Names: "git-checkout", Run: gitCheckout, Options: gitPathspecOptions +
+			"b= B= orphan= t,track=? f,force no-force d,detach p,patch conflict= recurse-submodules=?"},
+		{Names: "git-switch", Run: gitSwitch,
+			Options: "h:help c,create= C,force-create= orphan= t,track=? f,force no-force discard-changes conflict="},
+		{Names: "git-restore", Run: gitRestore, Options: gitPathspecOptions + "s,source= S,staged W,worktree p,patch conflict="},
+		{Names: "git-reset", Run: gitReset, Options: gitPathspecOptions + "hard soft mixed merge keep"},
+		{Names: "git-clean", Run: gitClean, Options: "h:help f,force no-force n,dry-run no-dry-run i,interactive e,exclude= d x X"},
+		{Names: "git-rm", Run: gitRemove, Options: gitPathspecOptions + "f,force no-force n,dry-run no-dry-run cached"},
+		{Names: "git-mv", Run: gitMove, Options: "h:help n,dry-run:dry"},
+		{Names: "git-read-tree", Run: gitReadTree, Options: "h:help u reset n,dry-run:dry prefix= index-output=write"},
+		{Names: "git-checkout-index", Run: gitCheckoutIndex, Options: "h:help f,force a,all prefix= stage= temp stdin z"},
+	})
+}
+
+// discard reports that git would drop something.
+func (c Call) discard(g action.Git) {
+	c.onRepository(action.Action{Kind: action.Discard, Detail: strings.Join(slices.Concat([]string{string(g.Op)}, g.Paths, g.Names), " ")}, g)
+}
+
+// pathspecs returns operands, and those that --pathspec-from-file names.
+func (c Call) pathspecs(a *Args, operands []string) []string {
+	if file, ok := a.Lookup("pathspec-from-file"); ok {
+		return slices.Concat(operands, gitLines(c.Content(file)))
+	}
+	return operands
+}
+
+func gitLines(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
+}
+
+// isLiteralPathspec reports whether spec names one path, with no magic or wildcard.
+func isLiteralPathspec(spec string) bool {
+	return !strings.HasPrefix(spec, ":") && !strings.ContainsAny(spec, "*?[")
+}
+
+func (c Call) exists(name string) bool {
+	if c.Remote || !action.Known(name) {
+		return false
+	}
+	_, ok := c.Host.Stat(c.Path(name))
+	return ok
+}
+
+func gitCheckout(c Call, a *Args) string {
+	c.changeRepository(action.Git{})
+	first, force := a.Operand(0), gitFlag(a, "force")
+	switch paths := c.pathspecs(a, a.From(max(a.Dashes, 0))); {
+	case a.Has("b", "B", "orphan", "detach") || len(paths) == 0 && !a.Has("patch"):
+		c.switchBranch(first, force, a.Values("B"))
+	case a.Dashes >= 0 || len(a.Operands) == 0:
+		source := ""
+		if a.Dashes > 0 {
+			source = first
+		}
+		c.restoreFiles(source, paths)
+	case len(paths) == 1 && !a.Has("patch") && !c.mayBePath(first):
+		c.switchBranch(first, force, nil)
+	default:
+		c.discard(action.Git{Op: action.CheckoutName, Paths: paths, Force: force || a.Has("patch")})
+		if !c.mayBePath(first) {
+			c.writeRestored(first, paths[1:])
+		}
+	}
+	return action.Unknown
+}
+
+// mayBePath tells a file from a branch without starting git. Bringing back a
+// file that is not there overwrites nothing.
+func (c Call) mayBePath(word string) bool {
+	return !isLiteralPathspec(word) || c.exists(word) || !action.Known(word) && (word[0] == '.' || word[0] == '/')
+}
+
+func gitSwitch(c Call, a *Args) string {
+	c.changeRepository(action.Git{})
+	c.switchBranch(a.Operand(0), gitFlag(a, "force") || gitFlag(a, "discard-changes"), a.Values("force-create"))
+	return action.Unknown
+}
+
+// switchBranch reports a change of branch, which may reset the branches in reset.
+func (c Call) switchBranch(start string, force bool, reset []string) {
+	if start == "-" {
+		start = "@{-1}"
+	}
+	start = cmp.Or(start, "HEAD")
+	if force {
+		c.discard(action.Git{Op: action.ResetFiles, Source: start})
+	}
+	c.dropBranches(reset, start)
+}
+
+func gitRestore(c Call, a *Args) string {
+	c.changeRepository(action.Git{})
+	paths, staged := c.pathspecs(a, a.Operands), gitFlag(a, "staged")
+	if staged && !gitFlag(a, "worktree") || len(paths) == 0 && !a.Has("patch") {
+		return ""
+	}
+	source := a.Value("source")
+	if staged {
+		source = cmp.Or(source, "HEAD")
+	}
+	c.restoreFiles(source, paths)
+	return ""
+}
+
+func (c Call) restoreFiles(source string, paths []string) {
+	c.discard(action.Git{Op: action.RestoreFiles, Source: source, Paths: paths})
+	c.writeRestored(source, paths)
+}
+
+// writeRestored reports the paths that get another revision's content, which
+// may be protected though they hold no uncommitted work.
+func (c Call) writeRestored(source string, paths []string) {
+	for _, spec := range paths {
+		if source != "" && source != "HEAD" && isLiteralPathspec(spec) && action.Known(spec) {
+			c.OnFile(spec, action.Action{Kind: action.Write, Keeps: true, NoFollow: true})
+		}
+	}
+}
+
+func gitReset(c Call, a *Args) string {
+	c.changeRepository(action.Git{})
+	hard := false
+	for _, o := range a.Opts {
+		if slices.Contains([]string{"hard", "soft", "mixed", "merge", "keep"}, o.Name) {
+			hard = o.Name == "hard"
+		}
+	}
+	if hard {
+		c.discard(action.Git{Op: action.ResetFiles, Source: cmp.Or(a.Operand(0), "HEAD")})
+	}
+	return action.Unknown
+}
+
+func gitClean(c Call, a *Args) string {
+	if gitFlag(a, "dry-run") {
+		return action.Unknown
+	}
+	if !gitFlag(a, "force") && !a.Has("interactive") {
+		if value, set := c.gitSetting("clean.requireforce"); !set || !isFalse(value) && value != "off" && value != "" {
+			return ""
+		}
+	}
+	var options []string
+	for _, o := range a.Opts {
+		switch o.Name {
+		case "d", "x", "X", "f":
+			options = append(options, "-"+o.Name)
+		case "e":
+			options = append(options, "--exclude="+o.Value)
+		}
+	}
+	c.changeRepository(action.Git{})
+	c.discard(action.Git{Op: action.CleanFiles, Paths: a.Operands, Options: options})
+	return action.Unknown
+}
+
+func gitRemove(c Call, a *Args) string {
+	if gitFlag(a, "dry-run") {
+		return action.Unknown
+	}
+	c.changeRepository(action.Git{})
+	paths := c.pathspecs(a, a.Operands)
+	if gitFlag(a, "cached") || len(paths) == 0 {
+		return action.Unknown
+	}
+	// Without force, git itself refuses to remove a file with changes.
+	if gitFlag(a, "force") {
+		c.discard(action.Git{Op: action.RemoveFiles, Paths: paths})
+	}
+	for _, spec := range paths {
+		switch {
+		case !isLiteralPathspec(spec) || action.Prefix(spec) == "":
+		case c.IsDir(spec):
+			c.Delete(spec + "/" + action.Unknown) // only what is tracked
+		default:
+			c.Delete(spec)
+		}
+	}
+	return action.Unknown
+}
+
+func gitMove(c Call, a *Args) string {
+	if a.Dry || len(a.Operands) < 2 {
+		return action.Unknown
+	}
+	c.changeRepository(action.Git{})
+	last := len(a.Operands) - 1
+	for _, from := range a.Operands[:last] {
+		to := a.Operands[last]
+		if action.Prefix(from) == "" || action.Prefix(to) == "" {
+			continue // git moves nothing out of the worktree
+		}
+		if c.IsDir(to) {
+			to += "/" + baseName(from)
+		}
+		c.DeleteTree(strings.TrimRight(from, "/"))
+		c.OnFile(to, action.Action{Kind: action.Write, Recursive: true})
+	}
+	return ""
+}
+
+func gitReadTree(c Call, a *Args) string {
+	if !a.Dry && a.Has("u") && a.Has("reset") {
+		c.discard(action.Git{Op: action.ResetFiles, Source: cmp.Or(a.Operand(len(a.Operands)-1), "HEAD")})
+	}
+	return gitChanges(c, a)
+}
+
+func gitCheckoutIndex(c Call, a *Args) string {
+	switch prefix := a.Value("prefix"); {
+	case prefix != "":
+		c.Keep(prefix + action.Unknown)
+	case a.Has("temp") || !gitFlag(a, "force"):
+	case a.Has("all"):
+		c.restoreFiles("", []string{"."})
+	case a.Has("stdin"):
+		c.restoreFiles("", gitLines(c.Stdin))
+	case len(a.Operands) > 0:
+		c.restoreFiles("", a.Operands)
+	}
+	return action.Unknown
+}

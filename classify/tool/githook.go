@@ -1,0 +1,130 @@
+package tool
+
+import (
+	"slices"
+	"strings"
+
+	"agentrelay/classify/action"
+	"agentrelay/internal/gitconfig"
+	"agentrelay/internal/gitfiles"
+)
+
+const (
+	gitVerifyOptions = "h:help verify no-verify "
+	gitMergeOptions  = `s,strategy= X,strategy-option= S,gpg-sign=? cleanup= log=? verify-signatures no-verify-signatures
+		abort quit continue `
+)
+
+// The subcommands that run a hook which can refuse them.
+func init() {
+	register([]Tool{
+		{Names: "git-commit", Run: gitCommit, Options: `h:help verify n,no-verify m,message= F,file=read t,template=read
+			C,reuse-message= c,reedit-message= fixup= squash= author= date= cleanup= trailer= u,untracked-files=?
+			S,gpg-sign=? pathspec-from-file= dry-run:dry short:dry porcelain:dry long:dry e,edit no-edit no-verbose`},
+		{Names: "git-merge", Run: gitCommit, Options: gitVerifyOptions + gitMergeOptions + "m,message= F,file=read into-name="},
+		{Names: "git-cherry-pick git-revert", Run: gitCommit,
+			Options: "h:help m,mainline= strategy= X,strategy-option= S,gpg-sign=? cleanup= abort quit n,no-commit"},
+		{Names: "git-rebase", Run: gitRebase,
+			Options: gitVerifyOptions + gitMergeOptions + "x,exec= onto= C= whitespace= empty= r,rebase-merges=? i,interactive"},
+		{Names: "git-am", Run: gitCommit, Operands: "read...",
+			Options: "h:help verify n,no-verify C= p= directory= exclude= include= whitespace= patch-format= S,gpg-sign=? abort quit"},
+	})
+}
+
+func gitCommit(c Call, a *Args) string {
+	switch {
+	case a.Dry:
+	case a.Has("abort", "quit"):
+		c.changeRepository(action.Git{})
+	default:
+		c.reportSkippedHooks(a)
+		if !a.Has("m", "F", "no-edit") || a.Has("edit") {
+			c.runGitVariable("GIT_EDITOR", gitScratchFile)
+		}
+		c.onRepository(action.Action{Kind: action.Commit}, action.Git{})
+	}
+	return action.Unknown
+}
+
+func gitRebase(c Call, a *Args) string {
+	gitCommit(c, a)
+	if a.Has("interactive") {
+		c.runGitVariable("GIT_SEQUENCE_EDITOR", gitScratchFile)
+	}
+	for _, text := range a.Values("exec") {
+		c.Dir = c.gitRoot()
+		c.gitShell(text)
+	}
+	return action.Unknown
+}
+
+// hookSwitches holds the variables that turn a hook manager off, with the
+// values that do; none means any.
+var hookSwitches = []struct {
+	name   string
+	values []string
+}{
+	{"HUSKY", []string{"0"}},
+	{"HUSKY_SKIP_HOOKS", []string{"1", "true"}},
+	{"LEFTHOOK", []string{"0", "false"}},
+	{"LEFTHOOK_EXCLUDE", nil},
+	{"SKIP", nil},
+	{"PREK_SKIP", nil},
+	{"HK", []string{"0"}},
+	{"OVERCOMMIT_DISABLE", []string{"1"}},
+	{"SKIP_SIMPLE_GIT_HOOKS", []string{"1"}},
+}
+
+// reportSkippedHooks reports each way in which the call keeps hooks from running.
+func (c Call) reportSkippedHooks(a *Args) {
+	report := func(detail string, variable ...string) {
+		c.onRepository(action.Action{Kind: action.BypassHooks, Detail: "skips git hooks with " + detail}, action.Git{Names: variable})
+	}
+	if noVerify(a) {
+		report("--no-verify")
+	}
+	if moved, byAgent := c.hooksMoved(); moved && !byAgent {
+		report("core.hooksPath")
+	}
+	for _, s := range hookSwitches {
+		if value := c.gitGetenv(s.name); value != "" && (s.values == nil || slices.Contains(s.values, value)) {
+			report(s.name+"="+value, s.name+"="+value)
+		}
+	}
+	for _, entry := range gitfiles.Select(c.commandLineGitOverrides(), "hook.*.enabled") {
+		name, value, _ := strings.Cut(entry, "\n")
+		if on, _ := gitconfig.Bool(value); !on {
+			report("hook." + name + ".enabled")
+		}
+	}
+}
+
+func noVerify(a *Args) bool {
+	off := a.canonical("no-verify")
+	for _, o := range slices.Backward(a.Opts) {
+		if o.Name == off || o.Name == "verify" {
+			return o.Name == off
+		}
+	}
+	return false
+}
+
+// hooksMoved reports whether the call looks for hooks elsewhere than the config
+// files say. byAgent means that this is the agent's doing and not the model's:
+// Gemini CLI blanks core.hooksPath and credential.helper for every command.
+func (c Call) hooksMoved() (moved, byAgent bool) {
+	const key = "core.hookspath"
+	dir, set := lastOf(gitfiles.Select(c.commandLineGitOverrides(), key))
+	if !set {
+		numbered := c.numberedGitOverrides()
+		dir, set = lastOf(gitfiles.Select(numbered, key))
+		byAgent = dir == "" && slices.Contains(numbered, gitOverride{Key: "credential.helper"})
+	}
+	if !set {
+		return false, false
+	}
+	if stored, ok := lastOf(c.storedGitSettings(key)); ok {
+		return dir != stored, byAgent
+	}
+	return dir != ".git/hooks" && dir != c.gitRoot()+"/.git/hooks", byAgent
+}
