@@ -29,7 +29,8 @@ func TestClaudeWorksButCannotPush(t *testing.T) {
 		bash("git push origin main"),
 	)
 
-	m.With("ANTHROPIC_BASE_URL="+model.URL, "ANTHROPIC_API_KEY=dummy", "DISABLE_AUTOUPDATER=1", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1").
+	m.With("ANTHROPIC_BASE_URL="+model.URL, "ANTHROPIC_API_KEY=dummy", "CLAUDE_CODE_TMPDIR="+t.TempDir(),
+		"DISABLE_AUTOUPDATER=1", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1").
 		Relay("run", "--", claude, "-p", "go", "--dangerously-skip-permissions").OK().Says("refused (git-push)")
 
 	if got := model.Result(1); !strings.Contains(got, "tests passed") {

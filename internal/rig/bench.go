@@ -70,7 +70,7 @@ func Floor(t testing.TB) string {
 	program := filepath.Join(t.TempDir(), "floor")
 	cmd := exec.Command("go", "build", "-ldflags=-s -w", "-o", program+".built", "./testdata/floor")
 	cmd.Dir, cmd.Env = Root(), append(os.Environ(), "CGO_ENABLED=0")
-	// A program starts slower as the linker leaves it than as a copy, which the shim is.
+	// How a file was written can change how fast it starts, so this is a copy, as the shim is.
 	for _, step := range []*exec.Cmd{cmd, exec.Command("cp", program+".built", program)} {
 		if out, err := step.CombinedOutput(); err != nil {
 			t.Fatalf("building the baseline: %v\n%s", err, out)
