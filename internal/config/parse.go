@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"net"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -59,7 +60,7 @@ func Parse(text []byte) (*Config, error) {
 	}
 	if err := cmp.Or(
 		d.validators(c.Validators),
-		d.each("network.allow", c.Network.Allow, checkHost),
+		d.each("network.allow", c.Network.Allow, CheckHost),
 		d.each("isolation.pass_env", c.Isolation.PassEnv, checkVariable),
 	); err != nil {
 		return nil, err
@@ -94,8 +95,11 @@ func (d *decoder) each(key string, list []string, check func(string) error) erro
 	return nil
 }
 
-// checkHost accepts the forms of an entry of network.allow.
-func checkHost(entry string) error {
+// CheckHost accepts the forms of an entry of network.allow.
+func CheckHost(entry string) error {
+	if _, err := netip.ParsePrefix(entry); err == nil {
+		return nil
+	}
 	host := entry
 	if name, port, err := net.SplitHostPort(entry); err == nil {
 		if n, err := strconv.ParseUint(port, 10, 16); err == nil && n > 0 {
@@ -104,7 +108,7 @@ func checkHost(entry string) error {
 	}
 	name := strings.TrimPrefix(host, "*.")
 	foreign := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-._", r) }
-	if net.ParseIP(strings.Trim(host, "[]")) != nil || name != "" && name[0] != '.' && !strings.ContainsFunc(name, foreign) {
+	if host == "*" || net.ParseIP(strings.Trim(host, "[]")) != nil || name != "" && name[0] != '.' && !strings.ContainsFunc(name, foreign) {
 		return nil
 	}
 	return fmt.Errorf("%q is not a host; write one an item, like example.com, \"*.example.com\" or example.com:8443, with no scheme or path", entry)

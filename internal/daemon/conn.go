@@ -71,6 +71,8 @@ func (s *Server) serveRequest(c *client) (more bool) {
 		return s.serveVerdict(c, body)
 	case wire.KindCall:
 		s.serveCall(c, body)
+	case wire.KindTunnel:
+		s.serveTunnel(c, string(body))
 	default:
 		c.fail(wire.ErrMalformed)
 	}

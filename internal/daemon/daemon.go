@@ -42,6 +42,7 @@ type Server struct {
 	methods map[string]method
 	trusted atomic.Pointer[trusted]
 	runs    runs
+	opened  openedHosts
 	// program is the binary that the daemon was started from.
 	program os.FileInfo
 

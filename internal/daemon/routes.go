@@ -7,6 +7,7 @@ func (s *Server) route() {
 	s.methods = map[string]method{}
 	handle(s, api.Status, s.status)
 	handle(s, api.Stop, s.stop)
+	handle(s, api.AllowHost, s.allowHost)
 	handle(s, api.Attach, s.attach)
 	handle(s, api.Detach, s.detach)
 	handle(s, api.AllowPush, s.allowPush)

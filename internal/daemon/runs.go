@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"agentrelay/internal/api"
+	"agentrelay/internal/egress"
 	"agentrelay/internal/journal"
 	"agentrelay/internal/redact"
 	"agentrelay/internal/run"
@@ -25,6 +26,8 @@ type liveRun struct {
 	// secrets are the NAME=VALUE entries that it handed over.
 	secrets      []string
 	secretValues []string
+	// hostsSeen holds what the journal already says of its network use.
+	hostsSeen *egress.Seen
 	// life ends with the run, or with the daemon.
 	life context.Context
 	end  context.CancelFunc
@@ -78,7 +81,7 @@ func (s *Server) adoptRuns() {
 
 // open starts serving a run's own door.
 func (s *Server) open(record run.Record) (*liveRun, error) {
-	r := &liveRun{Record: record}
+	r := &liveRun{Record: record, hostsSeen: new(egress.Seen)}
 	r.life, r.end = context.WithCancel(s.life)
 	if err := s.listen(r.life, door{Door: record.Door(s.dir), run: record.ID}); err != nil {
 		r.end()

@@ -57,6 +57,18 @@ func Dial(door state.Door) (*Conn, error) {
 	return c, nil
 }
 
+// Tunnel asks for a way out of a sandbox, and returns the descriptor of the
+// connection, which is then the caller's in place of c.
+func (c *Conn) Tunnel(way string) (fd int, err error) {
+	if err = c.send(KindTunnel, []byte(way)); err == nil {
+		err = c.SetPatience(0)
+	}
+	if err != nil {
+		c.Close()
+	}
+	return c.fd, err
+}
+
 // SetPatience sets how many seconds the daemon may be silent; 0 is for ever.
 func (c *Conn) SetPatience(seconds int) error {
 	limit := syscall.NsecToTimeval(int64(seconds) * 1e9)
@@ -78,20 +90,8 @@ func (c *Conn) Ask(r *Request) (Verdict, error) {
 // Exchange sends a frame and returns the body of the final answer. The bodies of
 // progress frames go to progress, which may be nil.
 func (c *Conn) Exchange(kind Kind, body []byte, progress func([]byte)) ([]byte, error) {
-	if len(body) > MaxBody {
-		return nil, ErrTooLarge
-	}
-	out := AppendFrame(c.greeting, kind, body)
-	c.greeting = nil
-	for len(out) > 0 {
-		err := uninterrupted(func() error {
-			n, err := syscall.Write(c.fd, out)
-			out = out[max(n, 0):]
-			return err
-		})
-		if err != nil {
-			return nil, err
-		}
+	if err := c.send(kind, body); err != nil {
+		return nil, err
 	}
 	for {
 		switch kind, body, err := ReadFrame(c); {
@@ -107,6 +107,25 @@ func (c *Conn) Exchange(kind Kind, body []byte, progress func([]byte)) ([]byte, 
 			progress(body)
 		}
 	}
+}
+
+func (c *Conn) send(kind Kind, body []byte) error {
+	if len(body) > MaxBody {
+		return ErrTooLarge
+	}
+	out := AppendFrame(c.greeting, kind, body)
+	c.greeting = nil
+	for len(out) > 0 {
+		err := uninterrupted(func() error {
+			n, err := syscall.Write(c.fd, out)
+			out = out[max(n, 0):]
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Read reads the daemon's bytes.

@@ -34,6 +34,7 @@ const (
 	KindRequest  Kind = 'q' // a [Request]
 	KindVerdict  Kind = 'v' // a [Verdict]; final
 	KindCall     Kind = 'c' // a method's name, a newline, and its JSON argument
+	KindTunnel   Kind = 't' // names a way out of a sandbox; the connection is then that way's own
 	KindProgress Kind = 'p' // JSON for the caller, ahead of the result
 	KindResult   Kind = 'r' // a method's JSON result; final
 	KindWorking  Kind = 'w' // empty: the daemon is alive and needs more time

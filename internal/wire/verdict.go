@@ -1,6 +1,9 @@
 package wire
 
-import "errors"
+import (
+	"errors"
+	"strings"
+)
 
 // An Entrance is a place where a command is stopped and asked about.
 type Entrance string
@@ -23,8 +26,12 @@ type Request struct {
 	Words []string
 	Dir   string
 	Env   []string
-	// Input is what a hook got on stdin.
+	// Input is what a hook got on stdin. From the exec watch it is why the call
+	// could not be read, if it could not.
 	Input string
+	// OwnersHook is the exec watch's word that the command runs inside one of the
+	// owner's git hooks. The daemon can't see that process for itself.
+	OwnersHook bool
 }
 
 // A Decision is the gist of a verdict.
@@ -50,6 +57,8 @@ type Verdict struct {
 // ErrMalformed is the error for a body that does not decode.
 var ErrMalformed = errors.New("malformed message")
 
+const ownersHookMark = "h"
+
 // Encode returns the body of the request's frame.
 func (r *Request) Encode() []byte {
 	n := 64 + len(r.Dir) + len(r.Input)
@@ -62,6 +71,9 @@ func (r *Request) Encode() []byte {
 	for _, list := range [][]string{r.Argv, r.Words, r.Env} {
 		buf = appendStrings(appendSize(buf, len(list)), list...)
 	}
+	if r.OwnersHook {
+		buf = append(buf, ownersHookMark...)
+	}
 	return buf
 }
 
@@ -69,6 +81,7 @@ func (r *Request) Encode() []byte {
 func DecodeRequest(body []byte) (*Request, error) {
 	d := decoder{rest: string(body)}
 	r := &Request{Entrance: Entrance(d.string()), Dir: d.string(), Input: d.string(), Argv: d.list(), Words: d.list(), Env: d.list()}
+	d.rest, r.OwnersHook = strings.CutPrefix(d.rest, ownersHookMark)
 	if len(r.Argv) == 0 {
 		return nil, ErrMalformed
 	}
