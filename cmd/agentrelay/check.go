@@ -1,19 +1,33 @@
 package main
 
 import (
+	"errors"
 	"os"
-	"strings"
 
-	"agentrelay/internal/judge"
+	"agentrelay/internal/check"
 	"agentrelay/internal/ui"
+	"agentrelay/internal/words"
 )
 
 type checkCmd struct {
-	Command command `arg:"" passthrough:"" help:"The command, as one quoted string after --."`
+	jsonFlag
+	Stdin   bool    `help:"Read JSON lines {\"cmd\", \"cwd\"}, and write {\"verdict\", \"rule\", \"reason\"} for each."`
+	Command command `arg:"" optional:"" passthrough:"" help:"The command after --, as shell text in one pair of quotes."`
+}
+
+func (*checkCmd) Help() string {
+	return `It shows the actions found, the rule that refuses one, and the config line that would change that. The exit status is 0 for allow and 1 for deny; with --stdin it is 0.
+
+Example:
+  agentrelay check -- 'make build && git push'`
 }
 
 func (c *checkCmd) Run(a *app) error {
-	w, trusted, err := a.installed()
+	argv := c.Command.words()
+	if c.Stdin == (len(argv) > 0) {
+		return errors.New("give either a command, as in `agentrelay check -- 'git push'`, or --stdin")
+	}
+	w, err := a.workspace()
 	if err != nil {
 		return err
 	}
@@ -21,11 +35,28 @@ func (c *checkCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	request := judge.Request{Script: strings.Join(c.Command.words(), " "), Dir: dir, Env: os.Environ(), Tree: w.Root}
-	if verdict := judge.New(trusted).Decide(a.ctx, request); verdict.Rule != "" {
-		a.Print("%s", verdict.Message())
+	checker, err := check.New(a.ctx, w, dir, os.Environ())
+	if err != nil {
+		return err
+	}
+	if checker.Note != "" {
+		a.Say("%s", checker.Note)
+	}
+	if c.Stdin {
+		return checker.Stream(a.ctx, a.In, a.Terminal)
+	}
+	text := argv[0]
+	if len(argv) > 1 {
+		text = words.Join(argv)
+	}
+	explanation := checker.Explain(a.ctx, text)
+	if c.JSON {
+		err = a.JSON(explanation)
+	} else {
+		a.Print("%s", explanation)
+	}
+	if err == nil && explanation.Refused() {
 		return ui.No
 	}
-	a.Print("allow")
-	return nil
+	return err
 }
