@@ -107,7 +107,9 @@ func CheckHost(entry string) error {
 		}
 	}
 	name := strings.TrimPrefix(host, "*.")
-	foreign := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-._", r) }
+	foreign := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-._", r)
+	}
 	if host == "*" || net.ParseIP(strings.Trim(host, "[]")) != nil || name != "" && name[0] != '.' && !strings.ContainsFunc(name, foreign) {
 		return nil
 	}
