@@ -28,5 +28,11 @@ lint:
 	GOOS=darwin go vet ./...
 	golangci-lint run
 
+demo: build
+	@testdata/demo/demo.sh '$(BIN)'
+
+bench:
+	go test -p 1 -run '^$$' -bench . -timeout 60m ./...
+
 clean:
 	rm -rf bin dist .cache

@@ -4,6 +4,8 @@ import (
 	"context"
 	"path/filepath"
 
+	"github.com/alecthomas/kong"
+
 	"agentrelay/internal/trust"
 	"agentrelay/internal/ui"
 	"agentrelay/internal/workspace"
@@ -63,6 +65,14 @@ func (f yesFlag) confirm(a *app, question string) error {
 
 // command is the words of a passthrough argument, where kong keeps the leading "--".
 type command []string
+
+// Decode takes the words byte for byte. kong's own decoder would mend invalid UTF-8.
+func (c *command) Decode(ctx *kong.DecodeContext) error {
+	for !ctx.Scan.Peek().IsEOL() {
+		*c = append(*c, ctx.Scan.Pop().String())
+	}
+	return nil
+}
 
 func (c command) words() []string {
 	if len(c) > 0 && c[0] == "--" {

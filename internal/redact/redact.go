@@ -63,14 +63,16 @@ func (r Redactor) Clip(text string, limit int) string {
 	if len(text) <= limit {
 		return r.String(text)
 	}
+	// The cut moves back until it splits neither a word, which could lose its shape, nor a value.
 	end := limit
-	for _, value := range r.values {
-		from := max(0, limit-len(value)+1)
-		if at := strings.Index(text[from:min(len(text), limit+len(value)-1)], value); at >= 0 {
-			end = min(end, from+at)
+	for before := -1; end != before; {
+		before, end = end, strings.LastIndexAny(text[:end], " \t\n")+1
+		for _, value := range r.values {
+			from := max(0, end-len(value)+1)
+			if at := strings.Index(text[from:min(len(text), end+len(value)-1)], value); at >= 0 {
+				end = from + at
+			}
 		}
 	}
-	// A word that is cut short may no longer have its shape.
-	end = strings.LastIndexAny(text[:end], " \t\n") + 1
 	return r.String(text[:end]) + "…"
 }

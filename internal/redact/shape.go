@@ -51,7 +51,7 @@ var (
 	}
 
 	// assignments are secrets if the name in their first group is a secret's.
-	assignments = newShape(`(--[\w-]+ +|[\w.-]+(?:\\?["']\s*:\s*|=| = )|\b[A-Z_]{3,}: +)(`+value+`)`,
+	assignments = newShape(`(--[\w-]+ +|[\w.-]+(?:\\?["']\s*:\s*|=| = )|\b[A-Z_]{5,}: +)(`+value+`)`,
 		"key", "token", "secret", "pass", "pwd", "auth", "cred", "pat=", "dsn", "cookie", "webhook", "jwt")
 )
 
