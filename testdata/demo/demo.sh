@@ -4,7 +4,7 @@
 set -eu
 bin=$(cd "$1" && pwd)
 home=$(mktemp -d)
-unset XDG_STATE_HOME XDG_CONFIG_HOME
+unset XDG_STATE_HOME XDG_CONFIG_HOME MAKELEVEL MAKEFLAGS
 export HOME="$home" PATH="$bin:$PATH" GIT_CONFIG_NOSYSTEM=1
 trap 'agentrelay -C "$home/project" stop >/dev/null 2>&1; rm -rf "$home"' EXIT
 
