@@ -45,15 +45,15 @@ func cmdlets() map[string]effect {
 		"rename-item ren rni":                          cmdlet("path newname; literalpath; force", renamesItem),
 		"get-childitem gci dir":                        cmdlet("path filter; depth"+filters+"; recurse force file directory", listsItems),
 		"get-item gi resolve-path":                     cmdlet("path;"+filters+"; force", func(c call) value { return texts(c.paths()) }),
-		"set-location sl cd chdir push-location pushd": cmdlet("path; literalpath;", onPaths(func(c call, path string) { changesDir(call{c.reader, []value{text(path)}}) })),
+		"set-location sl cd chdir push-location pushd": cmdlet("path; literalpath;", onPaths(func(c call, path string) { changesDir(c.with(text(path))) })),
 		"get-location gl":                              workingDir,
 		"join-path": cmdlet("path childpath;;", func(c call) value {
 			return text(c.joinPaths(append([]string{c.named("path").text, c.named("childpath").text}, words(c.args...)...), false))
 		}),
-		"invoke-expression iex":    cmdlet("command;;", func(c call) value { return evaluates(call{c.reader, []value{c.named("command", pipedKey)}}) }),
+		"invoke-expression iex":    cmdlet("command;;", func(c call) value { return evaluates(c.with(c.named("command", pipedKey))) }),
 		"start-process saps start": cmdlet("filepath argumentlist; args workingdirectory verb windowstyle; wait nonewwindow", startsProcess),
 		"start-bitstransfer": cmdlet("source destination;;", func(c call) value {
-			return downloads(call{c.reader, []value{c.named("source"), c.named("destination")}})
+			return downloads(c.with(c.named("source"), c.named("destination")))
 		}),
 		"write-output echo write out-string": cmdlet("inputobject;;", func(c call) value { return c.named("inputobject", pipedKey) }),
 		"foreach-object foreach %":           cmdlet("process;;", forEachObject),
@@ -135,7 +135,7 @@ func either(program string, e effect) effect {
 	own := setOf("-recurse -force -path -literalpath -destination -uri -outfile -usebasicparsing -useb -method -whatif")
 	return func(c call) value {
 		argv := []string{program}
-		for _, arg := range words(c.args...) {
+		for _, arg := range words(c.explicit().args...) {
 			if len(arg) < maxRefLength && own[strings.ToLower(arg)] {
 				return e(c)
 			}
@@ -171,7 +171,7 @@ func (r *reader) providerPath(name string) string {
 func (c call) paths() []string {
 	all := words(c.named("path", "literalpath", "filepath", pipedKey))
 	for i, name := range all {
-		all[i] = globs(call{c.reader, []value{text(c.providerPath(name))}}).items[0].text
+		all[i] = globs(c.with(text(c.providerPath(name)))).items[0].text
 	}
 	return all
 }
@@ -213,7 +213,7 @@ func createsItem(c call) value {
 	}
 	switch kind := strings.ToLower(c.named("itemtype", "type").text); {
 	case strings.HasSuffix(kind, "link"):
-		links(call{c.reader, []value{text(c.providerPath(c.named("target", "value").text)), text(name)}})
+		links(c.with(text(c.providerPath(c.named("target", "value").text)), text(name)))
 	case c.flag("force") && !strings.HasPrefix(kind, "d"):
 		c.write(name, c.named("value").text)
 	default:
@@ -224,8 +224,8 @@ func createsItem(c call) value {
 
 func renamesItem(c call) value {
 	for _, path := range c.paths() {
-		dir := parent(call{c.reader, []value{text(path)}})
-		renames(call{c.reader, []value{text(path), joins(call{c.reader, []value{dir, c.named("newname")}})}})
+		dir := parent(c.with(text(path)))
+		renames(c.with(text(path), joins(c.with(dir, c.named("newname")))))
 	}
 	return unknown
 }
@@ -246,7 +246,7 @@ func listsItems(c call) value {
 // transfers applies an effect to a cmdlet's paths and its destination.
 func transfers(e effect) effect {
 	return func(c call) value {
-		return e(call{c.reader, []value{texts(c.paths()), text(c.providerPath(c.named("destination").text))}})
+		return e(c.with(texts(c.paths()), text(c.providerPath(c.named("destination").text))))
 	}
 }
 
@@ -271,7 +271,7 @@ func startsProcess(c call) value {
 	}
 	if args, ok := c.option("argumentlist", "args"); ok {
 		line := c.joinWith(" ", words(args.detached()))
-		cmd.Argv = append(cmd.Argv, words(splitsWords(call{c.reader, []value{line}}))...)
+		cmd.Argv = append(cmd.Argv, words(splitsWords(c.with(line)))...)
 	}
 	c.run(cmd)
 	return unknown

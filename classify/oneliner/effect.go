@@ -1,7 +1,6 @@
 package oneliner
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -16,6 +15,9 @@ type call struct {
 	*reader
 	args []value
 }
+
+// with returns a call with the given arguments, for one effect to use another.
+func (r *reader) with(args ...value) call { return call{r, args} }
 
 // given returns the argument that has one of the names, or else the one at
 // position i among those that have none.
@@ -105,7 +107,7 @@ func includes(c call) value {
 	if isURL(name) {
 		return c.evaluate(c.fetch(name).text)
 	}
-	return evaluates(call{c.reader, []value{c.read(name)}})
+	return evaluates(c.with(c.read(name)))
 }
 
 func getsEnv(c call) value {
@@ -131,163 +133,5 @@ func arguments(first ...string) effect {
 			return unknown
 		}
 		return texts(all)
-	}
-}
-
-// run hands a command to the host, unless its program is unknown, and returns
-// its output.
-func (r *reader) run(cmd Command) string {
-	size, program := len(cmd.Script)+len(cmd.Stdin)+len(cmd.Dir), cmd.Script
-	for _, arg := range cmd.Argv {
-		size += len(arg) + 1
-		program = cmd.Argv[0]
-	}
-	if program == "" || program == action.Unknown || !r.afford(size+len(r.env)+len(cmd.Env)) {
-		return action.Unknown
-	}
-	if action.IsDownloaded(program) && action.Prefix(program) == "" {
-		r.host.Do(action.Action{Kind: action.RunDownload, Detail: "runs a download as a command"})
-		return action.Unknown
-	}
-	env := maps.Clone(r.env)
-	if env == nil {
-		env = cmd.Env
-	}
-	maps.Copy(env, cmd.Env)
-	cmd.Env = env
-	return r.host.Run(cmd)
-}
-
-// start runs cmd with the folder, environment and input that the call's options give.
-func (c call) start(cmd Command) value {
-	cmd.Dir = c.Dir
-	if dir, ok := c.option("cwd", "chdir"); ok && dir.ref != "None" {
-		cmd.Dir = c.absolute(dir.text)
-	}
-	if env, ok := c.option("env"); ok {
-		cmd.Env = variablesOf(env)
-	}
-	if input, ok := c.option("input", "stdin_data", "stdin"); ok {
-		cmd.Stdin = input.text
-	}
-	return objectOf(processType, c.run(cmd))
-}
-
-// processType is the type of a finished command. Its text is the output.
-const processType = "<process>"
-
-func variablesOf(m value) map[string]string {
-	env := map[string]string{}
-	for _, v := range m.items[:min(len(m.items), maxVariables)] {
-		if v.key != "" && action.Known(v.key) {
-			env[v.key] = v.text
-		}
-	}
-	return env
-}
-
-// runsScript gives its first argument to the shell.
-func runsScript(c call) value { return c.start(Command{Script: c.arg(0, "command", "cmd").text}) }
-
-// runsWords starts the program and arguments that it is given, in lists or not.
-func runsWords(c call) value {
-	argv := words(c.args...)
-	if c.flag("shell") {
-		return c.start(Command{Script: c.joinWith(" ", argv).text})
-	}
-	return c.start(Command{Argv: argv})
-}
-
-// runsEither is system() in Ruby and Perl: one string goes to the shell, and
-// several are a program and its arguments. A map before them holds variables.
-func runsEither(c call) value {
-	argv := words(c.args...)
-	if len(c.args) > 0 && c.args[0].shape == list && len(words(c.args[0])) == 0 {
-		env := c.args[0]
-		env.key = "env"
-		c.args = append(slices.Clip(c.args[1:]), env)
-	}
-	if len(argv) == 1 {
-		return c.start(Command{Script: argv[0]})
-	}
-	return c.start(Command{Argv: argv})
-}
-
-// runsAs is execv: a program, then its arguments with a name for it first.
-func runsAs(c call) value {
-	argv := words(c.args...)
-	if len(argv) > 1 {
-		argv = slices.Delete(argv, 1, 2)
-	}
-	return c.start(Command{Argv: argv})
-}
-
-func isURL(s string) bool {
-	scheme, _, ok := strings.Cut(s[:min(len(s), 16)], "://")
-	return ok && slices.Contains([]string{"http", "https", "ftp", "ftps", "ws", "wss", "tcp", "ssl", "udp"}, strings.ToLower(scheme))
-}
-
-// fetch requests a URL and returns the reply.
-func (r *reader) fetch(url string) value {
-	if path, ok := strings.CutPrefix(url, "file://"); ok {
-		return r.read(path)
-	}
-	if !isURL(url) || !r.afford(len(url)) {
-		return text(action.Downloaded)
-	}
-	return text(r.host.Fetch(url))
-}
-
-// connect reaches a host, which may have its port in it.
-func (r *reader) connect(scheme string, host, port value) value {
-	if action.Prefix(host.text) == "" || host.text[0] == '/' {
-		return text(action.Downloaded)
-	}
-	if strings.Count(host.text, ":") > 1 && host.text[0] != '[' {
-		host.text = "[" + host.text + "]"
-	}
-	if port.text != "" && isDigit(port.text[0]) && action.Known(port.text) {
-		host.text += ":" + port.text
-	}
-	return r.fetch(scheme + "://" + host.text)
-}
-
-// fetches requests the URL in its first argument, or the host in its options.
-func fetches(c call) value {
-	if url, ok := c.option("url", "uri", "Uri"); ok {
-		return c.fetch(url.text)
-	}
-	if host, ok := c.option("hostname", "host"); ok && !isURL(c.arg(0).text) {
-		port, _ := c.option("port")
-		return c.connect("https", host, port)
-	}
-	return c.fetch(c.arg(0).text)
-}
-
-// downloads saves the URL in its first argument to the file in its second.
-func downloads(c call) value {
-	reply, file := fetches(c), c.arg(1, "filename", "out")
-	c.write(file.text, reply.text)
-	return listOf([]value{text(file.text)})
-}
-
-// connects is an effect that reaches a host and a port, given apart, as a pair
-// or as options.
-func connects(scheme string) effect {
-	return func(c call) value {
-		host, port := c.arg(0, "address"), c.arg(1)
-		if pair := words(host); host.shape == list && len(pair) > 1 {
-			host, port = text(pair[0]), text(pair[1])
-		}
-		if v, ok := c.option("host", "hostname", "PeerAddr", "PeerHost"); ok {
-			host = v
-		}
-		if v, ok := c.option("port", "PeerPort"); ok {
-			port = v
-		}
-		if isURL(host.text) {
-			return c.fetch(host.text)
-		}
-		return c.connect(scheme, host, port)
 	}
 }

@@ -1,6 +1,7 @@
 package oneliner
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -82,6 +83,10 @@ func (r *reader) operate(c *cursor, left value, op string, level int) value {
 	case "/":
 		if left.ref == pathType || right.ref == pathType {
 			return objectOf(pathType, r.joinPaths([]string{left.text, right.text}, true))
+		}
+	case "|":
+		if left.shape == named && right.shape == named {
+			return r.resolve(left.ref + "|" + right.ref) // flags such as O_WRONLY|O_CREAT
 		}
 	case "%":
 		return r.printf(left.text, right.asItems())
@@ -186,8 +191,19 @@ func (r *reader) operand(c *cursor) value {
 		if r.Language.bareCalls && !n.inside.atPair() {
 			return r.block(n.inside)
 		}
+		if r.Language.blocks == braced && r.Language.sigils == "" {
+			return fieldsOf(r.items(n.inside))
+		}
 	}
 	return listOf(r.items(n.inside))
+}
+
+// fieldsOf returns a JavaScript object, in which {a} is short for {a: a}.
+func fieldsOf(items []value) value {
+	for i := range items {
+		items[i].key = cmp.Or(items[i].key, items[i].from, action.Unknown)
+	}
+	return listOf(items)
 }
 
 // atPair reports whether a map's first key comes next.
@@ -279,6 +295,8 @@ func (r *reader) subscript(v value, index []value) value {
 	}
 	key := index[0].text
 	switch {
+	case v.shape == named && r.Language.calls[v.ref+".[]"] != nil:
+		return r.call(r.resolve(v.ref+".[]"), index)
 	case v.shape == named:
 		return r.member(v, key)
 	case v.shape != list || !r.building.spend(len(v.items)/8):
@@ -287,10 +305,12 @@ func (r *reader) subscript(v value, index []value) value {
 	if i, err := strconv.Atoi(key); err == nil && 0 <= i && i < len(v.items) && index[0].key == "" {
 		return v.items[i].detached()
 	}
-	if item, ok := v.field(key); ok && action.Known(key) {
-		return item.detached()
+	item, ok := v.field(key)
+	if !ok || !action.Known(key) {
+		item = derived(v)
 	}
-	return value{text: derived(v).text, from: fieldOf(v.from, key)}
+	item.key, item.from = "", fieldOf(v.from, key)
+	return item
 }
 
 // detached returns an item as a value of its own.

@@ -77,7 +77,10 @@ func (r *reader) remove(name string, recursive bool) {
 
 // open opens a file in one of C's modes. Anything else is taken for reading.
 func (r *reader) open(name, mode string) value {
-	mode, _, _ = strings.Cut(action.Prefix(mode[:min(len(mode), 16)]), ":") // Ruby adds an encoding
+	mode = mode[:min(len(mode), 8)]
+	if i := strings.IndexAny(mode, ":|"); i >= 0 { // an encoding or a compression follows
+		mode = mode[:i]
+	}
 	switch {
 	case strings.ContainsAny(mode, "wxc"):
 		r.write(name, "")
@@ -147,20 +150,22 @@ func removesTree(c call) value {
 func forEach(e effect) effect {
 	return func(c call) value {
 		for _, name := range words(c.args...) {
-			e(call{c.reader, []value{text(name)}})
+			e(c.with(text(name)))
 		}
 		return unknown
 	}
 }
 
-func opens(c call) value { return c.open(c.file(), c.arg(1, "mode", "flags").text) }
-
-// opensDescriptor is open(2), whose flags reach it as the last one's name.
-func opensDescriptor(c call) value {
-	if flags := c.arg(1, "flags"); strings.HasSuffix(flags.ref, "RDONLY") || flags.text == "0" {
-		return reads(c)
+// opens takes a mode, or the flags of open(2).
+func opens(c call) value {
+	mode := c.arg(1, "mode", "flags")
+	switch flags := mode.ref; {
+	case strings.Contains(flags, "APPEND"):
+		mode.text = "a"
+	case strings.Contains(flags, "WRONLY"), strings.Contains(flags, "RDWR"), strings.Contains(flags, "CREAT"):
+		mode.text = "w"
 	}
-	return truncates(c)
+	return c.open(c.file(), mode.text)
 }
 
 // outputs adds its second argument to the open file in its first.
@@ -174,7 +179,7 @@ func outputs(c call) value {
 }
 
 // pipes sends its first argument to the open file in its second.
-func pipes(c call) value { return outputs(call{c.reader, []value{c.arg(1), c.arg(0)}}) }
+func pipes(c call) value { return outputs(c.with(c.arg(1), c.arg(0))) }
 
 func (c call) source() value { return c.arg(0, "src") }
 
@@ -183,7 +188,7 @@ func (c call) destination() string { return c.arg(1, "dst", "target").text }
 // copies makes the file in its second argument from the one in its first.
 func copies(c call) value {
 	for _, source := range words(c.source().detached()) {
-		c.write(c.destination(), loads(call{c.reader, []value{text(source)}}).text)
+		c.write(c.destination(), loads(c.with(text(source))).text)
 	}
 	return unknown
 }
@@ -234,7 +239,7 @@ func links(c call) value {
 }
 
 // linksTo is links with the arguments swapped.
-func linksTo(c call) value { return links(call{c.reader, []value{c.arg(1, "target"), c.arg(0)}}) }
+func linksTo(c call) value { return links(c.with(c.arg(1, "target"), c.arg(0))) }
 
 // changesDir changes the working directory, for the length of a block if it has one.
 func changesDir(c call) value {
@@ -259,91 +264,4 @@ func loadsDotenv(c call) value {
 		}
 	}
 	return derived(c.read(name.text))
-}
-
-// joinPaths joins with slashes. If restarts, an absolute part drops those before it.
-func (r *reader) joinPaths(parts []string, restarts bool) string {
-	joined := ""
-	for _, part := range parts {
-		switch {
-		case joined == "" || restarts && strings.HasPrefix(part, "/"):
-			joined = part
-		case part != "":
-			joined = r.concat(strings.TrimSuffix(joined, "/"), "/", strings.TrimPrefix(part, "/"))
-		}
-	}
-	return joined
-}
-
-// joins is os.path.join.
-func joins(c call) value {
-	if len(c.args) == 0 {
-		return text(".")
-	}
-	return text(c.joinPaths(words(c.args...), true))
-}
-
-// appendsPaths is Node's path.join, in which no part is absolute but the first.
-func appendsPaths(c call) value { return text(c.joinPaths(words(c.args...), false)) }
-
-func resolves(c call) value { return text(c.absolute(joins(c).text)) }
-
-func workingDir(c call) value { return text(c.Dir) }
-
-func home(c call) value { return text(c.getenv("HOME")) }
-
-func (r *reader) expandHome(name string) string {
-	if name == "~" || strings.HasPrefix(name, "~/") {
-		return r.concat(r.getenv("HOME"), name[1:])
-	}
-	if strings.HasPrefix(name, "~") {
-		return action.Unknown
-	}
-	return name
-}
-
-func expandsHome(c call) value { return text(c.expandHome(c.file())) }
-
-func tempDir(c call) value {
-	if dir := c.getenv("TMPDIR"); action.Prefix(dir) != "" {
-		return text(dir)
-	}
-	return text("/tmp")
-}
-
-// newTempDir returns a path that stands for a new folder of a random name.
-func newTempDir(c call) value {
-	dir, ok := c.option("dir")
-	if !ok {
-		dir = tempDir(c)
-	}
-	return text(c.joinPaths([]string{dir.text, "tmpXXXXXX"}, false))
-}
-
-func parent(c call) value {
-	name := c.file()
-	if len(name) > maxPath || !action.Known(path.Base(name)) {
-		return unknown
-	}
-	return text(path.Dir(name))
-}
-
-func baseName(c call) value {
-	if len(c.file()) > maxPath {
-		return unknown
-	}
-	return text(path.Base(c.file()))
-}
-
-// globs returns a list of one path, with a hole where the pattern's first
-// wildcard is. A pattern may follow a folder.
-func globs(c call) value {
-	pattern := joins(c).text
-	if i := strings.IndexAny(pattern[:min(len(pattern), maxPath)], "*?[{"); i >= 0 {
-		pattern = pattern[:i] + action.Unknown
-	}
-	if c.arg(0).ref == pathType {
-		return listOf([]value{objectOf(pathType, pattern)})
-	}
-	return texts([]string{pattern})
 }

@@ -1,50 +1,105 @@
 package oneliner
 
-import "slices"
+import (
+	"slices"
+
+	"agentrelay/classify/action"
+)
 
 // A form reads the construct that follows a reserved word.
 type form func(*reader, *cursor) value
 
-// A function is one that the program defines. Its body is read where it is
-// defined, with unknown arguments, and again at each call.
+// A function is one that the program defines. Its body is read at each call,
+// and with unknown arguments if the reader sees no call.
 type function struct {
-	// params are patterns to assign to. Their text is their default.
-	params []value
+	params []parameter
 	body   cursor
-	active bool
+	// dir is the working directory where it was defined.
+	dir            string
+	active, called bool
 }
 
+// A parameter receives one argument, or the rest of them.
+type parameter struct {
+	// target is a variable or a pattern.
+	target value
+	// fallback is the default, or nil.
+	fallback *value
+	// rest takes the remaining arguments, and keywords those that have names.
+	rest, keywords bool
+}
+
+func parameterNamed(name string) []parameter { return []parameter{{target: value{from: name}}} }
+
 // define reads a function's body once, and returns the function.
-func (r *reader) define(params []value, body cursor) value {
-	fn := &function{params: params, body: body}
+func (r *reader) define(params []parameter, body cursor) value {
+	fn := &function{params: params, body: body, dir: r.Dir}
+	r.assume(fn)
+	return value{text: action.Unknown, fn: fn}
+}
+
+// declare defines a function that has a name. One at the top level is not read
+// yet: its calls may show that a folder or a URL it is given is a harmless one.
+func (r *reader) declare(name string, params []parameter, body cursor) value {
+	var v value
+	if name == "" || r.functions > 0 {
+		v = r.define(params, body)
+	} else {
+		v = value{text: action.Unknown, fn: &function{params: params, body: body, dir: r.Dir}}
+		r.declared = append(r.declared, v.fn)
+	}
+	r.set(name, v)
+	return v
+}
+
+// readUncalled reads the declared functions that were not seen to be called.
+// The last comes first, as it is the likeliest to call the others.
+func (r *reader) readUncalled() {
+	for _, fn := range slices.Backward(r.declared) {
+		if !fn.called {
+			r.assume(fn)
+		}
+	}
+}
+
+// assume reads fn's body as if something called it with unknown arguments.
+func (r *reader) assume(fn *function) {
 	dir := r.Dir
+	r.Dir = fn.dir
 	r.invoke(fn, nil)
 	r.Dir = dir
-	return value{text: unknown.text, fn: fn}
 }
 
 // invoke reads fn's body with the given arguments.
 func (r *reader) invoke(fn *function, args []value) value {
 	result := unknown
-	fn.active = true
+	fn.active, fn.called = true, true
 	r.scoped(func() {
 		if r.Language.sigils != "" {
 			r.set("$_", listOf(args)) // Perl's @_
 		}
 		for i, param := range fn.params {
-			v, ok := call{r, args}.given(i, param.from)
-			switch {
-			case param.shape == spread && i < len(args):
-				v = listOf(args[i:])
-			case !ok && param.text != "":
-				v = text(param.text)
-			}
-			r.assign(param, v)
+			r.assign(param.target, param.receive(r.with(args...), i))
 		}
 		result = r.block(fn.body)
 	})
 	fn.active = false
 	return result.detached()
+}
+
+// receive returns the value that p, the parameter at position i, gets in a call.
+func (p parameter) receive(c call, i int) value {
+	if p.rest || p.keywords {
+		if p.rest {
+			c = c.from(i)
+		}
+		return listOf(slices.DeleteFunc(slices.Clone(c.args), func(v value) bool { return (v.key == "") == p.keywords }))
+	}
+	v, ok := c.given(i, p.target.from)
+	if !ok && p.fallback != nil {
+		return *p.fallback
+	}
+	return v
 }
 
 // replay calls fn, unless it is recursive or too much was read again already.
@@ -65,24 +120,20 @@ func (r *reader) mayReplay(body cursor, extra int) bool {
 }
 
 // parameters reads a function's parameter list.
-func (r *reader) parameters(c cursor) []value {
-	var params []value
+func (r *reader) parameters(c cursor) []parameter {
+	var params []parameter
 	for c.more() && len(params) < maxTargets {
 		one := c.until(",")
 		c.take()
-		rest := one.is("*") || one.is("...")
+		param := parameter{rest: one.is("*") || one.is("..."), keywords: one.is("**")}
 		declared := one.until("=")
 		found := r.targets(declared.until(":"))
 		if len(found) == 0 {
 			continue
 		}
-		param := found[len(found)-1] // after its type, if it has one
-		param.text = ""
-		if rest {
-			param.shape = spread
-		}
+		param.target = found[len(found)-1] // after its type, if it has one
 		if one.accept("=") {
-			param.text = r.expression(&one).text
+			param.fallback = new(r.expression(&one))
 		}
 		params = append(params, param)
 	}
@@ -96,7 +147,7 @@ func functionForm(r *reader, c *cursor) value {
 	if c.peek().kind == word {
 		name = r.name(c, c.take().token)
 	}
-	var params []value
+	var params []parameter
 	if c.peek().kind == parens {
 		params = r.parameters(c.take().inside)
 	}
@@ -108,15 +159,13 @@ func functionForm(r *reader, c *cursor) value {
 	if c.peek().kind != curlies {
 		return unknown
 	}
-	fn := r.define(params, c.take().inside)
-	r.set(name, fn)
-	return fn
+	return r.declare(name, params, c.take().inside)
 }
 
 func (r *reader) atArrow(c *cursor) bool { return r.Language.sigils == "" && c.is("=>") }
 
 // arrow reads "=> BODY".
-func (r *reader) arrow(c *cursor, params []value) value {
+func (r *reader) arrow(c *cursor, params []parameter) value {
 	c.take()
 	if c.peek().kind == curlies {
 		return r.define(params, c.take().inside)
@@ -126,16 +175,16 @@ func (r *reader) arrow(c *cursor, params []value) value {
 
 // expressionFunction reads a function whose body is one expression. Only reading
 // it shows where it ends.
-func (r *reader) expressionFunction(c *cursor, params []value) value {
+func (r *reader) expressionFunction(c *cursor, params []parameter) value {
 	from := c.tokens
 	r.scoped(func() {
 		for _, param := range params {
-			r.assign(param, unknown)
+			r.assign(param.target, unknown)
 		}
 		r.expression(c)
 	})
 	body := cursor{c.src, from[:len(from)-len(c.tokens)]}
-	return value{text: unknown.text, fn: &function{params: params, body: body}}
+	return value{text: action.Unknown, fn: &function{params: params, body: body}}
 }
 
 // apply reads the arguments of a call, and makes it. self is nil unless the
@@ -197,8 +246,11 @@ func (r *reader) call(callee value, args []value) value {
 		result = effect(call{r, args})
 	}
 	for _, arg := range args {
-		if arg.fn != nil && (result.downloaded() || result.shape == object) {
+		switch {
+		case arg.fn != nil && (result.downloaded() || result.shape == object):
 			r.replay(arg.fn, result, result)
+		case result.downloaded() && r.callable(arg):
+			r.call(arg, []value{text(action.Downloaded)})
 		}
 	}
 	return result.detached()
@@ -211,89 +263,6 @@ func weight(args []value) int {
 		n += 1 + len(args[i].items)
 	}
 	return n / 8
-}
-
-// loop reads body once for each item of a known list, and otherwise once.
-func (r *reader) loop(targets []value, over value, body cursor) []value {
-	target := listOf(targets)
-	if len(targets) == 1 {
-		target = targets[0]
-	}
-	var results []value
-	for _, item := range over.iterated() {
-		if len(results) > 0 && !r.mayReplay(body, len(targets)) {
-			return append(results, unknown)
-		}
-		r.assign(target, item)
-		results = append(results, r.block(body).detached())
-	}
-	return results
-}
-
-// iterated returns the values that a loop over v sees: at least one.
-func (v value) iterated() []value {
-	if v.shape == list && len(v.items) > 0 && v.items[0].key == "" {
-		return v.items
-	}
-	return []value{derived(v)}
-}
-
-// each is the effect of list.each(function) and list.map(function).
-func each(c call) value {
-	var results []value
-	callback := c.args[len(c.args)-1]
-	if !c.callable(callback) || !c.enter() {
-		return derived(c.args...)
-	}
-	defer c.leave()
-	for _, item := range c.arg(0).iterated() {
-		if !c.replaying.spend(1) {
-			break
-		}
-		results = append(results, c.call(callback, []value{item.detached()}))
-	}
-	return listOf(results)
-}
-
-// forForm reads the loops of the languages with braces: "(x of list)",
-// "(list as x)" and "x (list)", then the body.
-func forForm(r *reader, c *cursor) value {
-	for c.accept("await") || c.accept("my") {
-	}
-	targets := []value{{from: "$_"}}
-	if c.peek().kind == variable {
-		targets[0].from = r.name(c, c.take().token)
-	}
-	if c.peek().kind != parens {
-		return unknown
-	}
-	head := c.take().inside
-	first := head.takeWhile(func() bool { return !head.is("of") && !head.is("in") && !head.is("as") })
-	over := first
-	if head.accept("as") {
-		targets = r.targets(head)
-	} else if head.take().kind != none {
-		targets, over = r.targets(first), head
-	}
-	items := r.sequence(over)
-	if c.peek().kind == curlies {
-		r.loop(targets, items, c.take().inside)
-	} else {
-		r.loop(targets, items, c.until(";"))
-	}
-	return unknown
-}
-
-// sequence reads what a loop goes over: one list, or several values.
-func (r *reader) sequence(c cursor) value {
-	if r.Language.commands {
-		return r.block(c)
-	}
-	items := r.items(c)
-	if len(items) == 1 && (items[0].shape == list || !r.Language.bareCalls) {
-		return items[0]
-	}
-	return listOf(items)
 }
 
 // skipped is the form of a word that leaves the expression after it as it is.

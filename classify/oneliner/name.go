@@ -24,7 +24,7 @@ func (r *reader) identifier(c *cursor, t token) value {
 		return form(r, c)
 	}
 	if r.atArrow(c) {
-		return r.arrow(c, []value{{from: name}})
+		return r.arrow(c, parameterNamed(name))
 	}
 	v := r.lookup(name)
 	if t.kind == word && r.Language.bareCalls && !c.is("=") && !c.is("=>") && r.callable(v) {
@@ -115,7 +115,7 @@ func (r *reader) member(v value, name string) value {
 		return r.resolve(v.ref + "." + name)
 	case v.shape == object:
 		if property := r.Language.properties[v.ref+"."+name]; property != nil {
-			return property(call{r, []value{v}})
+			return property(r.with(v))
 		}
 	case v.shape == list:
 		return r.subscript(v, []value{text(name)})
@@ -147,9 +147,9 @@ func (r *reader) setenv(name, v string) {
 	}
 }
 
-// fieldOf names the place of a new field in a map variable.
+// fieldOf names the place of a field in a map variable.
 func fieldOf(name, key string) string {
-	if name == "" || len(name)+len(key) > maxRefLength {
+	if name == "" || strings.Contains(name, " ") || len(name)+len(key) > maxRefLength {
 		return ""
 	}
 	return name + " " + key
@@ -170,8 +170,6 @@ func (r *reader) assign(target, v value) {
 		switch {
 		case part.key != "":
 			r.assign(part, r.member(v, part.key))
-		case v.shape == named || v.shape == list && len(v.items) > 0 && v.items[0].key != "":
-			r.assign(part, r.member(v, part.from))
 		case v.shape == list && i < len(v.items):
 			r.assign(part, v.items[i])
 		default:
@@ -232,4 +230,29 @@ func (r *reader) targets(c cursor) []value {
 		}
 	}
 	return all
+}
+
+// maxWildcards is the number of "import *" that are followed.
+const maxWildcards = 16
+
+// importAll makes every member of a module a top-level name.
+func (r *reader) importAll(module value) value {
+	if len(r.wildcards) < maxWildcards {
+		r.wildcards = append(r.wildcards, module.ref)
+	}
+	return unknown
+}
+
+// importNames binds the members of a module that c lists, as "a, b as c".
+func (r *reader) importNames(module value, c cursor) {
+	for c.more() {
+		if n := c.take(); n.kind == word {
+			name := c.text(n.token)
+			v := r.member(module, name)
+			if c.accept("as") {
+				name = c.text(c.take().token)
+			}
+			r.set(name, v)
+		}
+	}
 }

@@ -83,5 +83,7 @@ func Read(p Program, host Host) {
 		host.Do(action.Action{Kind: action.Unreadable, Detail: fmt.Sprintf("the %s program is over %d MB", p.Language.name, MaxSize>>20)})
 		return
 	}
-	newReader(p, host).evaluate(p.Source)
+	r := newReader(p, host)
+	r.evaluate(p.Source)
+	r.readUncalled()
 }

@@ -44,6 +44,7 @@ var perl = sync.OnceValue(func() *Language {
 			"readline scalar":      plain,
 
 			"open":                           perlOpen,
+			"sysopen":                        after(1, opens),
 			"IO.File.new":                    func(c call) value { return c.openPerl(words(c.arg(1), c.arg(0))) },
 			"read_file read_text read_lines": reads,
 			"write_file write_text":          writes,
@@ -62,7 +63,7 @@ var perl = sync.OnceValue(func() *Language {
 			"cwd getcwd":                     workingDir,
 			"dirname":                        parent,
 			"tempdir":                        newTempDir,
-			"glob":                           func(c call) value { return globs(call{c.reader, []value{expandsHome(c)}}) },
+			"glob":                           func(c call) value { return globs(c.with(expandsHome(c))) },
 			"File.Spec.{catfile,catdir}":     appendsPaths,
 			"path":                           makes(pathType, func(c call) value { return text(c.expandHome(joins(c).text)) }),
 			pathType + ".{slurp,slurp_utf8,slurp_raw,lines}": reads,
@@ -216,7 +217,7 @@ func (c call) openPerl(args []string) value {
 		return runsEither(call{c.reader, texts(args[1:]).items})
 	}
 	if script := strings.Trim(spec, "|"); script != spec {
-		return c.start(Command{Script: script})
+		return c.start(Command{Script: strings.TrimSpace(script)})
 	}
 	mode := "r"
 	for _, m := range perlModes {
@@ -233,24 +234,3 @@ func (c call) openPerl(args []string) value {
 	}
 	return c.open(spec, mode)
 }
-
-// trailingLoop reads "STATEMENT for LIST", and reports whether c is at one.
-func (r *reader) trailingLoop(c *cursor) bool {
-	rest, n := *c, 0
-	body := rest.takeWhile(func() bool {
-		n++
-		return n < maxTargets && !rest.is(";") && !rest.is("for") && !rest.is("foreach")
-	})
-	if !body.more() || body.tokens[0].kind == curlies || rest.second() == "my" || !rest.accept("for") && !rest.accept("foreach") {
-		return false
-	}
-	over := rest.takeWhile(func() bool { return !rest.is(";") && !rest.is("for") && !rest.is("foreach") && !rest.atSpacedBlock() })
-	if rest.atSpacedBlock() {
-		return false // a loop of its own, after a block
-	}
-	r.loop([]value{{from: "$_"}}, r.sequence(over), body)
-	*c = rest
-	return true
-}
-
-func (c *cursor) atSpacedBlock() bool { return c.peek().kind == curlies && c.peek().spaced }

@@ -27,7 +27,7 @@ var php = sync.OnceValue(func() *Language {
 			"return echo print else": returned,
 			"if elseif while switch": condition,
 			"include include_once require require_once": func(r *reader, c *cursor) value {
-				return includes(call{r, []value{r.expression(c)}})
+				return includes(r.with(r.expression(c)))
 			},
 		}),
 		synonyms: table(map[string]string{"$_ENV $_SERVER": environment}),
@@ -38,7 +38,7 @@ var php = sync.OnceValue(func() *Language {
 		}),
 		calls: table(map[string]effect{
 			"system exec shell_exec passthru popen": runsScript,
-			"proc_open":                             func(c call) value { return runsEither(call{c.reader, []value{c.arg(0)}}) },
+			"proc_open":                             func(c call) value { return runsEither(c.with(c.arg(0))) },
 			"pcntl_exec":                            runsWords,
 			"eval":                                  evaluates,
 			"getenv":                                getsEnv,

@@ -265,11 +265,11 @@ func (r *reader) command(name value, args []value, piped *value) value {
 	if fn := r.vars[lower].fn; fn != nil {
 		return r.replay(fn, args...)
 	}
-	input := text("")
+	input := text("") // a cmdlet gets it as its last argument
 	if piped != nil {
 		input = piped.detached()
-		input.key = pipedKey
 	}
+	input.key = pipedKey
 	if r.Language.calls[lower] != nil {
 		return r.call(r.resolve(lower), append(args, input))
 	}
@@ -277,7 +277,7 @@ func (r *reader) command(name value, args []value, piped *value) value {
 		return derived(input, listOf(args))
 	}
 	if strings.HasSuffix(lower, ".ps1") {
-		return includes(call{r, []value{text(r.providerPath(name.text))}})
+		return includes(r.with(text(r.providerPath(name.text))))
 	}
 	argv := words(append([]value{name.detached()}, args...)...)
 	for i, arg := range argv {

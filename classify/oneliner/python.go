@@ -3,6 +3,8 @@ package oneliner
 import (
 	"strings"
 	"sync"
+
+	"agentrelay/classify/action"
 )
 
 // Python returns the table for Python 2 and 3.
@@ -21,6 +23,7 @@ var python = sync.OnceValue(func() *Language {
 		connectives:  setOf("and or if else in is as"),
 		forms: table(map[string]form{
 			"import": pythonImport, "from": pythonFrom, "def": pythonDef, "for": pythonFor, "lambda": pythonLambda,
+			"else try except finally":                func(*reader, *cursor) value { return unknown },
 			"await async not":                        skipped,
 			"return yield if elif while with assert": returned,
 		}),
@@ -42,7 +45,7 @@ var python = sync.OnceValue(func() *Language {
 			"os.pardir":             gives(text("..")),
 			"os.curdir":             gives(text(".")),
 			"os.devnull":            gives(text("/dev/null")),
-			pathType + ".parent":    makes(pathType, func(c call) value { return parent(call{c.reader, []value{resolves(c)}}) }),
+			pathType + ".parent":    makes(pathType, func(c call) value { return parent(c.with(resolves(c))) }),
 			pathType + ".name":      baseName,
 			processType + ".stdout": plain,
 			temporaryType + ".name": plain,
@@ -56,7 +59,7 @@ var python = sync.OnceValue(func() *Language {
 			"str bytes compile textwrap.dedent":  plain,
 			"list tuple sorted set asyncio.run":  same,
 			"dict":                               collects,
-			"map":                                func(c call) value { return each(call{c.reader, []value{c.arg(1), c.arg(0)}}) },
+			"map":                                func(c call) value { return each(c.with(c.arg(1), c.arg(0))) },
 			"input":                              stdin,
 			".join":                              joinsItems,
 			".replace":                           replaces,
@@ -89,7 +92,7 @@ var pythonCommands = map[string]effect{
 
 var pythonFiles = map[string]effect{
 	"open io.{open,FileIO} {codecs,gzip,bz2,lzma,tarfile,aiofiles}.open zipfile.ZipFile": opens,
-	"os.open":                           opensDescriptor,
+	"os.open":                           func(c call) value { return opens(c.with(c.arg(0, "path").detached(), c.arg(1, "flags").detached())) },
 	"os.{remove,unlink,rmdir}":          removes,
 	"os.removedirs shutil.rmtree":       removesTree,
 	"os.{rename,renames,replace}":       renames,
@@ -104,7 +107,7 @@ var pythonFiles = map[string]effect{
 	"shutil.chown numpy.{save,savetxt}": keeps,
 	"os.{mkdir,makedirs,chmod,lchmod,chown,lchown,utime,mkfifo}":                        keeps,
 	"pandas.read_{csv,table,json,fwf} numpy.{loadtxt,genfromtxt} linecache.getline{,s}": parses,
-	"configparser.{ConfigParser,RawConfigParser}":                                       gives(objectOf("<config>", unknown.text)),
+	"configparser.{ConfigParser,RawConfigParser}":                                       gives(objectOf("<config>", action.Unknown)),
 	"<config>.read": after(1, forEach(reads)),
 	"fileinput.{input,FileInput}": func(c call) value {
 		c = call{c.reader, append([]value{c.arg(0, "files").detached()}, c.from(1).args...)}
@@ -124,13 +127,16 @@ var pythonFiles = map[string]effect{
 }
 
 var pythonPaths = map[string]effect{
-	"os.path.join":                          joins,
-	"os.path.{abspath,realpath}":            resolves,
-	"os.path.normpath os.fspath":            plain,
-	"os.path.expanduser":                    expandsHome,
-	"os.path.expandvars":                    expandsVariables,
-	"os.path.dirname":                       parent,
-	"os.path.basename":                      baseName,
+	"os.path.join":               joins,
+	"os.path.{abspath,realpath}": resolves,
+	"os.path.normpath os.fspath": plain,
+	"os.path.expanduser":         expandsHome,
+	"os.path.expandvars":         expandsVariables,
+	"os.path.dirname":            parent,
+	"os.path.basename":           baseName,
+	"os.walk": func(c call) value {
+		return listOf([]value{texts([]string{c.joinPaths([]string{c.arg(0, "top").text, action.Unknown}, false)})})
+	},
 	"os.getcwd":                             workingDir,
 	"glob.{glob,iglob}":                     globs,
 	"tempfile.gettempdir":                   tempDir,
@@ -143,9 +149,9 @@ var pythonPaths = map[string]effect{
 	pathType + ".{resolve,absolute}":        makes(pathType, resolves),
 	pathType + ".as_posix":                  plain,
 	pathType + ".{glob,rglob}":              globs,
-	pathType + ".iterdir":                   func(c call) value { return globs(call{c.reader, []value{c.arg(0), text("*")}}) },
+	pathType + ".iterdir":                   func(c call) value { return globs(c.with(c.arg(0), text("*"))) },
 	pathType + ".with_name": makes(pathType, func(c call) value {
-		return joins(call{c.reader, []value{parent(c), c.arg(1)}})
+		return joins(c.with(parent(c), c.arg(1)))
 	}),
 }
 
@@ -162,7 +168,7 @@ var pythonNetwork = map[string]effect{
 	"http.client.HTTPSConnection":                                                             connects("https"),
 	"socket.create_connection asyncio.open_connection":                                        connects("tcp"),
 	"ftplib.{FTP,FTP_TLS} smtplib.{SMTP,SMTP_SSL} telnetlib.Telnet xmlrpc.client.ServerProxy": connects("tcp"),
-	"socket.socket":                      gives(objectOf(socketType, unknown.text)),
+	"socket.socket":                      gives(objectOf(socketType, action.Unknown)),
 	socketType + ".{connect,connect_ex}": after(1, connects("tcp")),
 }
 
@@ -234,9 +240,6 @@ func pythonImport(r *reader, c *cursor) value {
 	}
 }
 
-// maxWildcards is the number of "import *" that are followed.
-const maxWildcards = 8
-
 // pythonFrom reads "from a import b, c as d".
 func pythonFrom(r *reader, c *cursor) value {
 	name := dotted(c)
@@ -248,25 +251,11 @@ func pythonFrom(r *reader, c *cursor) value {
 	if names.peek().kind == parens {
 		names = names.take().inside
 	}
-	if names.is("*") && len(r.wildcards) < maxWildcards {
-		r.wildcards = append(r.wildcards, module.ref)
+	if names.is("*") {
+		return r.importAll(module)
 	}
 	r.importNames(module, names)
 	return unknown
-}
-
-// importNames binds the members of a module that c lists, as "a, b as c".
-func (r *reader) importNames(module value, c cursor) {
-	for c.more() {
-		if n := c.take(); n.kind == word {
-			name := c.text(n.token)
-			v := r.member(module, name)
-			if c.accept("as") {
-				name = c.text(c.take().token)
-			}
-			r.set(name, v)
-		}
-	}
 }
 
 // suite takes the body that follows a header's colon.
@@ -283,10 +272,10 @@ func suite(c *cursor) cursor {
 func pythonDef(r *reader, c *cursor) value {
 	name := dotted(c)
 	params := r.parameters(c.take().inside)
-	fn := r.define(params, suite(c))
-	if len(params) == 0 || params[0].from != "self" && params[0].from != "cls" {
-		r.set(name, fn)
+	if len(params) > 0 && (params[0].target.from == "self" || params[0].target.from == "cls") {
+		name = "" // a method hides no function
 	}
+	r.declare(name, params, suite(c))
 	return unknown
 }
 
@@ -302,21 +291,4 @@ func pythonFor(r *reader, c *cursor) value {
 	over := r.sequence(c.until(":"))
 	r.loop(targets, over, suite(c))
 	return unknown
-}
-
-// comprehension reads "x for x in list if test", and reports whether c is one.
-func (r *reader) comprehension(c cursor) ([]value, bool) {
-	body := c.until("for")
-	if !c.accept("for") {
-		return nil, false
-	}
-	targets := r.targets(c.until("in"))
-	c.accept("in")
-	over := r.block(c.takeWhile(func() bool { return !c.is("if") && !c.is("for") }))
-	var results []value
-	r.scoped(func() {
-		results = r.loop(targets, over, body)
-		r.block(c)
-	})
-	return results, true
 }

@@ -41,6 +41,7 @@ var ruby = sync.OnceValue(func() *Language {
 			"Open3.{capture2,capture2e,capture3,popen2,popen2e,popen3}": runsEither,
 			"Open3.pipeline":     forEach(runsScript),
 			"eval instance_eval": evaluates,
+			"include":            func(c call) value { return c.importAll(c.arg(0)) },
 			"load":               includes,
 			"gets":               stdin,
 			"format sprintf":     printsFormat,
@@ -85,7 +86,7 @@ var rubyFiles = map[string]effect{
 	"Dir.home":                                              home,
 	"Dir.tmpdir":                                            tempDir,
 	"Dir.mktmpdir":                                          makes(temporaryType, newTempDir),
-	"Dir.glob":                                              globs,
+	"Dir.{glob,[]}":                                         globs,
 	"File.join":                                             appendsPaths,
 	"File.dirname":                                          parent,
 	"File.basename":                                         baseName,
@@ -211,7 +212,7 @@ func (c *cursor) atBlock() bool { return c.peek().kind == curlies || c.is("do") 
 
 // rubyBlock reads "|PARAMETERS| BODY" as a function.
 func (r *reader) rubyBlock(c cursor) value {
-	params := []value{{from: "it"}}
+	params := parameterNamed("it")
 	if c.accept("|") {
 		params = r.parameters(c.until("|"))
 		c.take()
@@ -231,13 +232,13 @@ func (r *reader) endBlock(opener string, c cursor) value {
 		r.loop(targets, over, c)
 	case "def":
 		name := dotted(&c)
-		var params []value
+		var params []parameter
 		if c.peek().kind == parens {
 			params = r.parameters(c.take().inside)
 		} else {
 			params = r.parameters(c.until(";"))
 		}
-		r.set(name, r.define(params, c))
+		r.declare(name, params, c)
 	default:
 		r.block(c)
 	}

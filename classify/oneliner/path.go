@@ -1,0 +1,95 @@
+package oneliner
+
+import (
+	"path"
+	"strings"
+
+	"agentrelay/classify/action"
+)
+
+// joinPaths joins with slashes. If restarts, an absolute part drops those before it.
+func (r *reader) joinPaths(parts []string, restarts bool) string {
+	joined := ""
+	for _, part := range parts {
+		switch {
+		case joined == "" || restarts && strings.HasPrefix(part, "/"):
+			joined = part
+		case part != "":
+			joined = r.concat(strings.TrimSuffix(joined, "/"), "/", strings.TrimPrefix(part, "/"))
+		}
+	}
+	return joined
+}
+
+// joins is os.path.join.
+func joins(c call) value {
+	if len(c.args) == 0 {
+		return text(".")
+	}
+	return text(c.joinPaths(words(c.args...), true))
+}
+
+// appendsPaths is Node's path.join, in which no part is absolute but the first.
+func appendsPaths(c call) value { return text(c.joinPaths(words(c.args...), false)) }
+
+func resolves(c call) value { return text(c.absolute(joins(c).text)) }
+
+func workingDir(c call) value { return text(c.Dir) }
+
+func home(c call) value { return text(c.getenv("HOME")) }
+
+func (r *reader) expandHome(name string) string {
+	if name == "~" || strings.HasPrefix(name, "~/") {
+		return r.concat(r.getenv("HOME"), name[1:])
+	}
+	if strings.HasPrefix(name, "~") {
+		return action.Unknown
+	}
+	return name
+}
+
+func expandsHome(c call) value { return text(c.expandHome(c.file())) }
+
+func tempDir(c call) value {
+	if dir := c.getenv("TMPDIR"); action.Prefix(dir) != "" {
+		return text(dir)
+	}
+	return text("/tmp")
+}
+
+// newTempDir returns a path that stands for a new folder of a random name.
+func newTempDir(c call) value {
+	dir, ok := c.option("dir")
+	if !ok {
+		dir = tempDir(c)
+	}
+	return text(c.joinPaths([]string{dir.text, "tmpXXXXXX"}, false))
+}
+
+func parent(c call) value {
+	name := c.file()
+	if len(name) > maxPath || !action.Known(path.Base(name)) {
+		return unknown
+	}
+	return text(path.Dir(name))
+}
+
+func baseName(c call) value {
+	if len(c.file()) > maxPath {
+		return unknown
+	}
+	return text(path.Base(c.file()))
+}
+
+// globs returns a list of one path, with a hole where the pattern's first
+// wildcard is. A pattern may follow a folder.
+func globs(c call) value {
+	pattern := joins(c).text
+	if i := strings.IndexAny(pattern[:min(len(pattern), maxPath)], "*?[{"); i >= 0 {
+		pattern = pattern[:i] + action.Unknown
+	}
+	if c.arg(0).ref == pathType {
+		return listOf([]value{objectOf(pathType, pattern)})
+	}
+	return texts([]string{pattern})
+}
