@@ -186,7 +186,7 @@ func onPaths(do func(call, string)) effect {
 }
 
 // explicit returns the call without what came down the pipeline.
-func (c call) explicit() call { return call{c.reader, c.args[:len(c.args)-1]} }
+func (c call) explicit() call { return call{c.reader, c.args[:max(0, len(c.args)-1)]} }
 
 func readsContent(c call) value {
 	content := derived(c.named(pipedKey))
@@ -205,7 +205,7 @@ func writesContent(c call) value {
 
 func createsItem(c call) value {
 	name := "."
-	if paths := c.explicit().paths(); paths[0] != action.Unknown || c.named("name").text == action.Unknown {
+	if paths := c.explicit().paths(); len(paths) > 0 && (paths[0] != action.Unknown || c.named("name").text == action.Unknown) {
 		name = paths[0]
 	}
 	if leaf, ok := c.option("name"); ok {

@@ -42,6 +42,8 @@ func (c call) arg(i int, names ...string) value {
 	return v
 }
 
+func (c call) last() value { return c.from(max(0, len(c.args)-1)).arg(0) }
+
 // option returns a named argument, or a field of an argument that is a map.
 func (c call) option(names ...string) (value, bool) {
 	for _, v := range c.args {
@@ -129,7 +131,7 @@ func stdin(c call) value { return text(c.Stdin) }
 func arguments(first ...string) effect {
 	return func(c call) value {
 		all := append(slices.Clone(first), c.Args[:min(len(c.Args), maxItems)]...)
-		if !c.building.spend(len(all)) {
+		if !c.mayCopy(len(all)) {
 			return unknown
 		}
 		return texts(all)

@@ -124,8 +124,8 @@ func (r *reader) assignment(c *cursor, target value, op string) value {
 // add joins two texts, two lists, or a Pathname and a name.
 func (r *reader) add(a, b value) value {
 	switch {
-	case a.shape == list && r.building.spend(len(a.items)+len(b.items)):
-		return listOf(appendItem(slices.Clip(a.items), spreadOf(b)))
+	case a.shape == list && r.mayCopy(len(a.items)):
+		return listOf(appendItem(slices.Clip(a.items), r.spreadOf(b)))
 	case a.ref == pathType && a.shape == object:
 		return objectOf(pathType, r.joinPaths([]string{a.text, b.text}, true))
 	case a.blank() && b.blank():
@@ -136,15 +136,16 @@ func (r *reader) add(a, b value) value {
 
 // extend adds more to the list or the text in a variable.
 func (r *reader) extend(to value, more ...value) value {
-	v := r.add(to, text(derived(more...).text))
-	if to.shape == list {
+	var v value
+	switch {
+	case to.shape == list:
 		v = r.add(to, listOf(more))
-	} else if len(more) == 1 && to.shape == scalar {
+	case to.shape == scalar && len(more) == 1:
 		v = r.add(to, more[0])
+	default:
+		return derived(to)
 	}
-	if to.shape == list || to.shape == scalar {
-		r.set(to.from, v)
-	}
+	r.set(to.from, v)
 	v.from = to.from
 	return v
 }
@@ -191,7 +192,7 @@ func (r *reader) operand(c *cursor) value {
 		if r.Language.bareCalls && !n.inside.atPair() {
 			return r.block(n.inside)
 		}
-		if r.Language.blocks == braced && r.Language.sigils == "" {
+		if r.Language.arrows {
 			return fieldsOf(r.items(n.inside))
 		}
 	}
@@ -212,7 +213,7 @@ func (c cursor) atPair() bool { return c.second() == "=>" || c.second() == ":" }
 func (r *reader) prefixed(c *cursor, op string) value {
 	switch op {
 	case "*", "**", "...":
-		return spreadOf(r.binary(c, additive))
+		return r.spreadOf(r.binary(c, additive))
 	case "\\", "&", "@", "::":
 		return r.binary(c, multiplicative+1)
 	}
@@ -246,7 +247,7 @@ func (r *reader) template(c cursor) value {
 			n.inside = conversion.until("!")
 		}
 		v := r.block(n.inside)
-		if v.shape == list && r.Language.sigils != "" {
+		if v.shape == list && r.Language.sigils != "" && r.mayCopy(len(v.items)) {
 			v = r.joinWith(" ", words(v))
 		}
 		parts = append(parts, v.text)
@@ -268,11 +269,11 @@ func (r *reader) postfix(c *cursor, v value) value {
 			v = r.apply(c, v, nil)
 		case t.kind == brackets && attached:
 			v = r.subscript(v, r.items(c.take().inside))
-		case t.kind == curlies && !t.spaced && lang.bareCalls && !lang.lines:
+		case t.kind == curlies && !t.spaced && lang.topics:
 			v = r.subscript(v, []value{r.hashKey(c.take().inside)})
 		case t.kind == stringGroup && lang.blocks == indented && v.shape == scalar:
 			v = r.add(v, r.template(c.take().inside))
-		case t.kind == stringGroup && !t.spaced && v.shape == named && lang.sigils == "":
+		case t.kind == stringGroup && !t.spaced && v.shape == named && lang.arrows:
 			v = r.call(v, []value{r.template(c.take().inside)}) // a tagged template
 		default:
 			return v
@@ -299,7 +300,7 @@ func (r *reader) subscript(v value, index []value) value {
 		return r.call(r.resolve(v.ref+".[]"), index)
 	case v.shape == named:
 		return r.member(v, key)
-	case v.shape != list || !r.building.spend(len(v.items)/8):
+	case v.shape != list || !r.mayCopy(len(v.items)/8):
 		return derived(v)
 	}
 	if i, err := strconv.Atoi(key); err == nil && 0 <= i && i < len(v.items) && index[0].key == "" {

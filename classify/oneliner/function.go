@@ -75,7 +75,7 @@ func (r *reader) invoke(fn *function, args []value) value {
 	result := unknown
 	fn.active, fn.called = true, true
 	r.scoped(func() {
-		if r.Language.sigils != "" {
+		if r.Language.topics {
 			r.set("$_", listOf(args)) // Perl's @_
 		}
 		for i, param := range fn.params {
@@ -162,7 +162,7 @@ func functionForm(r *reader, c *cursor) value {
 	return r.declare(name, params, c.take().inside)
 }
 
-func (r *reader) atArrow(c *cursor) bool { return r.Language.sigils == "" && c.is("=>") }
+func (r *reader) atArrow(c *cursor) bool { return r.Language.arrows && c.is("=>") }
 
 // arrow reads "=> BODY".
 func (r *reader) arrow(c *cursor, params []parameter) value {
@@ -256,7 +256,7 @@ func (r *reader) call(callee value, args []value) value {
 	return result.detached()
 }
 
-// weight estimates the work of going through a call's arguments, in bytes.
+// weight estimates the work of going through a call's arguments.
 func weight(args []value) int {
 	n := 0
 	for i := range args {

@@ -19,6 +19,7 @@ var javascript = sync.OnceValue(func() *Language {
 		quotes:       map[byte]quote{'\'': {}, '"': {}, '`': {holes: dollarBrace}},
 		literal:      func(*lexer) bool { return false },
 		regexes:      true,
+		arrows:       true,
 		concat:       "+",
 		members:      setOf(". ?."),
 		connectives:  setOf("as in instanceof"),
@@ -70,7 +71,7 @@ var javascript = sync.OnceValue(func() *Language {
 			environment + ".set":                setsEnv,
 			"dotenv.config process.loadEnvFile": loadsDotenv,
 			"eval vm.{runInThisContext,runInNewContext,runInContext,Script}": evaluates,
-			"Function": func(c call) value { return evaluates(c.from(max(0, len(c.args)-1))) },
+			"Function": func(c call) value { return evaluates(c.with(c.last())) },
 
 			"child_process.{exec,execSync} shelljs.exec execa.execaCommand{,Sync} $":      runsScript,
 			"child_process.{spawn,spawnSync,execFile,execFileSync} cross-spawn{,.sync}":   runsWords,

@@ -40,6 +40,10 @@ type Language struct {
 	keyword string
 	// bareCalls means that calls need no parentheses.
 	bareCalls bool
+	// arrows means JavaScript's x => y, tag`text` and {a} for {a: a}.
+	arrows bool
+	// topics means Perl's $_ and @_, its trailing loops and its $hash{key}.
+	topics bool
 	// forms are the reserved words that start a construct.
 	forms map[string]form
 	// connectives are the reserved words that stand between two expressions.

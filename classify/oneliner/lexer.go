@@ -1,6 +1,9 @@
 package oneliner
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A kind is a sort of token.
 type kind uint8
@@ -66,7 +69,7 @@ type lexer struct {
 
 // tokenize returns the tokens of src, and false if it nests too deeply.
 func tokenize(lang *Language, src string) ([]token, bool) {
-	l := lexer{lang: lang, src: src, out: make([]token, 0, len(src)/4+8)}
+	l := lexer{lang: lang, src: src, out: make([]token, 0, min(len(src)/3+8, 1<<16))}
 	l.skipDocumentation()
 	l.code(0)
 	return l.out, !l.tooDeep
@@ -237,6 +240,9 @@ func (l *lexer) skipDocumentation() {
 
 // emit adds a token for the next n bytes. The result is valid until the next one.
 func (l *lexer) emit(k kind, n int) *token {
+	if len(l.out) == cap(l.out) {
+		l.out = slices.Grow(l.out, len(l.out)) // append would copy far more often
+	}
 	l.out = append(l.out, token{kind: k, start: uint32(l.pos), end: uint32(l.pos + n), spaced: l.spaced})
 	l.pos += n
 	l.spaced = false

@@ -28,7 +28,7 @@ func (v value) iterated() []value {
 // each is the effect of list.each(function) and list.map(function).
 func each(c call) value {
 	var results []value
-	callback := c.args[len(c.args)-1]
+	callback := c.last()
 	if !c.callable(callback) || !c.enter() {
 		return derived(c.args...)
 	}

@@ -162,7 +162,7 @@ func (r *reader) assign(target, v value) {
 		r.set(target.from, v)
 		return
 	}
-	if !r.building.spend(len(target.items)) || !r.enter() {
+	if !r.mayCopy(len(target.items)) || !r.enter() {
 		return
 	}
 	defer r.leave()

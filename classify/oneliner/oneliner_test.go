@@ -3,6 +3,9 @@ package oneliner_test
 import (
 	"fmt"
 	"maps"
+	"math/rand/v2"
+	"regexp"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -196,6 +199,46 @@ func TestPastALimitIsUnreadable(t *testing.T) {
 	}
 }
 
+// TestJumbledPrograms reads random runs of the other tests' words, which reach
+// deeper than a short run of the fuzzer does.
+func TestJumbledPrograms(t *testing.T) {
+	t.Parallel()
+	split := regexp.MustCompile(`[\w.:-]+|\W`)
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, lang := range languages {
+		vocabulary := split.FindAllString("<<~ %w %r q s/ /e @' '@ ${ #{ $( \\ ` \x00 \n ?> => -> ... * ** | > 2>&1", -1)
+		for _, p := range programs {
+			if p.lang == lang || random.IntN(8) == 0 {
+				vocabulary = append(vocabulary, split.FindAllString(p.source, -1)...)
+			}
+		}
+		for range 20000 {
+			var b strings.Builder
+			for range random.IntN(6) + 1 {
+				i := random.IntN(len(vocabulary))
+				b.WriteString(strings.Join(vocabulary[i:min(i+1+random.IntN(5), len(vocabulary))], ""))
+			}
+			checkPlaces(t, lang, b.String())
+		}
+	}
+}
+
+// checkPlaces checks that reading source ends, and changes no file at an unknown place.
+func checkPlaces(t *testing.T, lang *oneliner.Language, source string) {
+	t.Helper()
+	defer func() {
+		if p := recover(); p != nil {
+			t.Fatalf("%s: %q: %v\n%s", lang, source, p, debug.Stack())
+		}
+	}()
+	for _, event := range read(lang, source) {
+		kind, path, _ := strings.Cut(event, " ")
+		if (kind == "write" || kind == "delete") && !strings.HasPrefix(path, "/") {
+			t.Errorf("%s: %q: %s", lang, source, event)
+		}
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	for _, p := range programs {
 		f.Add(p.source)
@@ -205,12 +248,7 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, source string) {
 		for _, lang := range languages {
-			for _, event := range read(lang, source) {
-				kind, path, _ := strings.Cut(event, " ")
-				if (kind == "write" || kind == "delete") && !strings.HasPrefix(path, "/") {
-					t.Errorf("%s: %q has no known place", lang, event)
-				}
-			}
+			checkPlaces(t, lang, source)
 		}
 	})
 }

@@ -20,6 +20,7 @@ var perl = sync.OnceValue(func() *Language {
 		regexes:       true,
 		concat:        ".",
 		members:       setOf("-> ::"),
+		topics:        true,
 		bareCalls:     true,
 		connectives:   setOf("and or xor if unless while until for foreach eq ne lt gt cmp x"),
 		forms: table(map[string]form{

@@ -59,7 +59,7 @@ var powershell = sync.OnceValue(func() *Language {
 			clientType + ".{downloadstring,downloaddata,openread,uploadstring,uploaddata,getasync,getstringasync,postasync}": after(1, fetches),
 			clientType + ".downloadfile": after(1, downloads),
 			clientType + ".uploadfile": func(c call) value {
-				c.read(c.args[len(c.args)-1].text)
+				c.read(c.last().text)
 				return fetches(c.from(1))
 			},
 			".replace": replaces,

@@ -107,7 +107,7 @@ func (l *lexer) atHole(style holeStyle, c byte) bool {
 		return c == '$' && (isWordByte(next) || next == '{' || next == '(')
 	}
 	isSigil := (c == '$' || c == '@') && strings.IndexByte(l.lang.sigils, c) >= 0
-	return isSigil && (isWordByte(next) || next == '{') || c == '{' && next == '$' && !l.lang.regexes
+	return isSigil && (isWordByte(next) || next == '{') || c == '{' && next == '$' && !l.lang.topics
 }
 
 // hole reads the code embedded in a string, as a group.
@@ -136,7 +136,7 @@ func (l *lexer) embeddedVariable() {
 		return
 	}
 	switch {
-	case l.at(0) == '{' && l.lang.regexes:
+	case l.at(0) == '{' && l.lang.topics:
 		l.push(curlies, 1)
 		l.code('}')
 		l.close()

@@ -131,7 +131,7 @@ func (r *reader) statement(c *cursor) value {
 		}
 		r.assign(listOf(targets), v)
 		return v
-	case r.Language.bareCalls && !r.Language.lines && r.trailingLoop(c):
+	case r.Language.topics && r.trailingLoop(c):
 		return unknown
 	}
 	return r.expression(c)
@@ -179,7 +179,7 @@ func (r *reader) item(c *cursor) value {
 // @x and %x share one.
 func (r *reader) name(c *cursor, t token) string {
 	name := c.text(t)
-	if t.kind == variable && len(name) > 1 && !r.Language.lines && (name[0] == '@' || name[0] == '%') {
+	if t.kind == variable && len(name) > 1 && r.Language.topics && (name[0] == '@' || name[0] == '%') {
 		name = "$" + name[1:]
 	}
 	if t.kind == variable && len(name) > 2 && name[1] == '{' {

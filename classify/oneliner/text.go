@@ -40,7 +40,7 @@ func splits(c call) value {
 	s := c.arg(0).text
 	separator, given := c.given(1, "sep")
 	switch {
-	case action.Prefix(s) == "" || !c.building.spend(len(s)):
+	case action.Prefix(s) == "" || !c.editable(s):
 		return derived(c.args...)
 	case !given || separator.text == " ":
 		return texts(fields(s))
@@ -53,7 +53,7 @@ func splits(c call) value {
 // splitsWords is shlex.split.
 func splitsWords(c call) value {
 	s := c.arg(0).text
-	if !c.building.spend(len(s)) {
+	if !c.editable(s) {
 		return derived(c.args...)
 	}
 	if split, ok := shellwords.Split(s); ok {
@@ -118,7 +118,7 @@ func formats(c call) value { return c.format(c.arg(0).text, c.from(1).args) }
 func (r *reader) format(layout string, args []value) value {
 	c := call{r, args}
 	var parts []string
-	for next := 0; c.editable(layout) && len(parts) < maxItems && r.building.spend(len(args)); next++ {
+	for next := 0; c.editable(layout) && len(parts) < maxItems && r.mayCopy(len(args)); next++ {
 		before, rest, _ := strings.Cut(layout, "{")
 		name, rest, ok := strings.Cut(rest, "}")
 		if !ok {
@@ -145,7 +145,7 @@ func printsFormat(c call) value { return c.printf(c.arg(0).text, c.from(1).args)
 func (r *reader) printf(layout string, args []value) value {
 	c := call{r, args}
 	var parts []string
-	for next := 0; c.editable(layout) && len(parts) < maxItems && r.building.spend(len(args)); {
+	for next := 0; c.editable(layout) && len(parts) < maxItems && r.mayCopy(len(args)); {
 		before, rest, _ := strings.Cut(layout, "%")
 		name := ""
 		if strings.HasPrefix(rest, "(") {
@@ -189,8 +189,8 @@ func collects(c call) value {
 	for _, arg := range c.args {
 		if arg.key != "" {
 			items = appendItem(items, arg)
-		} else if c.building.spend(len(arg.items)) {
-			items = appendItem(items, spreadOf(arg))
+		} else {
+			items = appendItem(items, c.spreadOf(arg))
 		}
 	}
 	return listOf(items)

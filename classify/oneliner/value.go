@@ -36,7 +36,7 @@ const (
 
 // Limits on what is remembered. Past them a value is unknown.
 const (
-	maxItems     = 4096
+	maxItems     = 1024
 	maxRefLength = 80
 )
 
@@ -134,13 +134,16 @@ func appendItem(items []value, v value) []value {
 }
 
 // spreadOf returns v as *v or ...v gives it.
-func spreadOf(v value) value {
-	if v.shape == list {
+func (r *reader) spreadOf(v value) value {
+	if v.shape == list && r.mayCopy(len(v.items)) {
 		v.shape = spread
 		return v
 	}
 	return value{text: derived(v).text, from: v.from}
 }
+
+// mayCopy pays for going through n items. A few are free.
+func (r *reader) mayCopy(n int) bool { return n <= 32 || r.building.spend(16*n) }
 
 // shortText is the length up to which making text is free.
 const shortText = 256
