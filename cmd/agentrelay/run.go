@@ -6,6 +6,7 @@ import (
 
 	"agentrelay/internal/run"
 	"agentrelay/internal/session"
+	"agentrelay/internal/supervise"
 	"agentrelay/internal/ui"
 )
 
@@ -34,7 +35,7 @@ func (c *runCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	status, err := s.Supervise(argv, a.dir, os.Environ())
+	status, err := s.Supervise(supervise.Process{Argv: argv, Dir: a.dir, Env: os.Environ()})
 	if closeErr := s.Close(a.ctx, status); closeErr != nil {
 		a.Say("the end of this run is not in the journal: %v", closeErr)
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"agentrelay/classify/action"
+	"agentrelay/internal/config"
 	"agentrelay/internal/journal"
 	"agentrelay/internal/judge"
 	"agentrelay/internal/shim"
@@ -24,6 +25,11 @@ type question struct {
 // answer decides a question and hands the verdict to reply. A refusal is in the
 // journal before it is given; an allowed command does not wait for that.
 func (s *Server) answer(ctx context.Context, q *question, reply func(wire.Verdict)) {
+	if verdict, ok := q.probe(); ok {
+		reply(verdict)
+		return
+	}
+	s.tendHooks(q.caller)
 	if q.Dir == "" {
 		q.Dir = action.Unknown
 	}
@@ -54,6 +60,12 @@ func (s *Server) answer(ctx context.Context, q *question, reply func(wire.Verdic
 }
 
 func (s *Server) judgeCommand(ctx context.Context, q *question) wire.Verdict {
+	if q.Entrance == wire.ExecWatch && q.Input != "" {
+		return q.refuse(judge.Verdict{
+			Rule: config.Unreadable, Reason: "the arguments of this program could not be read: " + q.Input,
+			Instead: "Start it from an ordinary shell.",
+		})
+	}
 	request := judge.Request{Argv: q.Argv}
 	if q.Words != nil {
 		request.Argv = q.Words
@@ -65,20 +77,24 @@ func (s *Server) judgeCommand(ctx context.Context, q *question) wire.Verdict {
 // adds the circumstances, and fills in the question's event.
 func (s *Server) decide(ctx context.Context, q *question, request judge.Request) wire.Verdict {
 	request.Dir, request.Env, request.Tree = q.Dir, q.Env, q.tree(q.Dir)
-	if q.run != nil {
-		request.Hosts = q.run.ModelHosts
-	}
+	request.Hosts, request.OwnersHook = s.extraHosts(q.caller), q.OwnersHook || q.fromOwnersHook()
 	verdict := q.judge.Decide(ctx, request)
 	if verdict.Rule != "" {
 		return q.refuse(verdict)
 	}
 	q.event.Kind, q.event.Unknown = journal.Allow, verdict.Unknown
+	q.event.Minor = q.event.Minor || q.Entrance == wire.ExecWatch
 	return wire.Verdict{Decision: wire.Allow}
 }
 
 // refuse turns a judge's refusal into the answer and its event.
 func (q *question) refuse(verdict judge.Verdict) wire.Verdict {
 	q.event.Kind, q.event.Rule, q.event.Reason, q.event.Fix = journal.Deny, string(verdict.Rule), verdict.Reason, verdict.Fix
+	// Agents wrap a command in pages of shell, where the refused part would be lost.
+	const longWrapper = 300
+	if cause := verdict.Cause; cause != nil && len(cause.Argv) > 0 && q.event.Command == "" && len(commandText(q.Argv)) > longWrapper {
+		q.event.Command = commandText(cause.Argv)
+	}
 	return wire.Verdict{Decision: wire.Deny, Message: verdict.Message()}
 }
 

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"agentrelay/internal/api"
@@ -72,8 +73,26 @@ func (s *Session) hold(attachment api.Attachment) {
 }
 
 // Supervise runs a command as part of the run, and returns its exit status.
-func (s *Session) Supervise(argv []string, dir string, env []string) (int, error) {
-	return supervise.Process{Argv: argv, Dir: dir, Env: env, Trusted: s.Trusted, Run: s.Run}.Wait(s.life)
+func (s *Session) Supervise(p supervise.Process) (int, error) {
+	p.Trusted, p.Run = s.Trusted, s.Run
+	if !s.Run.Chore {
+		p.Env = withoutSigning(p.Env)
+	}
+	return p.Wait(s.life)
+}
+
+// withoutSigning switches git's signing off, so that nothing waits for a passphrase.
+func withoutSigning(env []string) []string {
+	const prefix = "GIT_CONFIG_PARAMETERS="
+	settings := "'commit.gpgsign=false' 'tag.gpgsign=false'"
+	env = slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+		earlier, ok := strings.CutPrefix(entry, prefix)
+		if ok && earlier != "" {
+			settings = earlier + " " + settings
+		}
+		return ok
+	})
+	return append(env, prefix+settings)
 }
 
 // Close records the end of the run.

@@ -1,0 +1,30 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"agentrelay/internal/chore"
+	"agentrelay/internal/run"
+	"agentrelay/internal/supervise"
+	"agentrelay/internal/trust"
+)
+
+// Chore carries out one of the daemon's orders as a run of its own, and returns
+// the exit status. The chore's stdin is the pipe that the order came by, now at its end.
+func Chore(ctx context.Context, order chore.Order) (int, error) {
+	trusted, err := trust.Load(order.State)
+	if err != nil {
+		return 0, err
+	}
+	record := run.New(order.Tree)
+	record.Chore, record.Parent = true, order.Parent
+	s, err := Open(ctx, trusted, record, order.Argv)
+	if err != nil {
+		return 0, err
+	}
+	env := append(order.Environ(os.Environ(), trusted.WorkPath), order.Env...)
+	status, err := s.Supervise(supervise.Process{Argv: order.Argv, Dir: order.Tree, Env: env})
+	return status, errors.Join(err, s.Close(ctx, status))
+}
