@@ -48,8 +48,8 @@ func writeFile(path string, data []byte, mode fs.FileMode) error {
 	// A child forked meanwhile would hold the file open, and it could not be run.
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
-	temp := path + ".new"
-	_ = os.Remove(temp) // left by a crash, or not there
+	temp := fmt.Sprintf("%s.%d.new", path, os.Getpid())
+	defer os.Remove(temp)
 	if err := os.WriteFile(temp, data, mode); err != nil {
 		return err
 	}

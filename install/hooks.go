@@ -114,7 +114,7 @@ func placeholder(name string) string { return "../owner/" + name }
 // differs at most in what it knows of the owner's hooks.
 func sameGuard(path, text string) bool {
 	have, mode, _ := readSmall(path)
-	_, guard, _ := strings.Cut(text, "\nshim=")
+	_, guard, _ := strings.Cut(text, "\nar_shim=")
 	return mode&0o100 != 0 && strings.HasPrefix(have, scriptStart) && strings.HasSuffix(have, guard)
 }
 

@@ -52,6 +52,20 @@ func planInclude(ctx context.Context, r *trust.Record) ([]step, error) {
 	return steps, nil
 }
 
+// TrustOwnSettings records the git settings that the first [Ensure] added, so that
+// `agentrelay trust` does not show them as someone else's. It accepts every setting
+// that is there now, so call it only on a record that was just captured.
+func TrustOwnSettings(ctx context.Context, r *trust.Record) error {
+	git, err := r.Repo(r.Main)
+	if err == nil {
+		r.GitPrograms, err = git.Programs(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return r.Save()
+}
+
 var globSpecial = regexp.MustCompile(`[\\*?\[]`)
 
 func quoteConfig(value string) string {

@@ -42,12 +42,12 @@ type planner func(context.Context, *trust.Record) ([]step, error)
 // Ensure installs whatever is missing, displaced or out of date. When nothing is,
 // it only reads a few small files: it starts no process and takes no lock.
 func Ensure(ctx context.Context, r *trust.Record) (Changes, error) {
-	return converge(ctx, r, planShims, planInclude, planHooks)
+	return converge(ctx, r, planShims, planHooks, planInclude)
 }
 
 // EnsureHooks is [Ensure] for the git hooks alone.
 func EnsureHooks(ctx context.Context, r *trust.Record) (Changes, error) {
-	return converge(ctx, r, planInclude, planHooks)
+	return converge(ctx, r, planHooks, planInclude)
 }
 
 // Pending returns what [Ensure] would change outside the hooks folder, which follows
@@ -73,11 +73,11 @@ func (c *Changes) add(what string) {
 }
 
 func converge(ctx context.Context, r *trust.Record, planners ...planner) (Changes, error) {
-	behind := slices.IndexFunc(planners, func(plan planner) bool {
+	behind := slices.ContainsFunc(planners, func(plan planner) bool {
 		steps, err := plan(ctx, r)
 		return err != nil || len(steps) > 0
 	})
-	if behind < 0 {
+	if !behind {
 		return nil, nil
 	}
 	if err := os.MkdirAll(string(r.State), 0o700); err != nil {
@@ -89,7 +89,9 @@ func converge(ctx context.Context, r *trust.Record, planners ...planner) (Change
 	}
 	defer lock.Close()
 	var changes Changes
-	for _, plan := range planners[behind:] {
+	// Git is pointed to our folder only once that runs the owner's hooks. This changes
+	// its config, which the second round takes in.
+	for _, plan := range slices.Repeat(planners, 2) {
 		steps, err := plan(ctx, r)
 		if err == nil {
 			err = changes.apply(steps)

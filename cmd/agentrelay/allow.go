@@ -12,6 +12,7 @@ import (
 
 type allowCmd struct {
 	Push allowPushCmd `cmd:"" help:"Let your next push through without a question."`
+	Host allowHostCmd `cmd:"" help:"Open a host without changing the config."`
 }
 
 type allowPushCmd struct {

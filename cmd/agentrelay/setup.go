@@ -41,6 +41,9 @@ func (a *app) ready(answer yesFlag) (*workspace.Workspace, *trust.Record, error)
 	case len(s.changes) > 0:
 		a.Say("brought up to date: %s", strings.Join(s.changes, "; "))
 	}
+	if s.trusted.Edited() {
+		a.Say("%s has an edit that is not in force until you run `agentrelay trust`", config.File)
+	}
 	return s.Workspace, s.trusted, nil
 }
 
@@ -59,6 +62,9 @@ func (a *app) setUp(answer yesFlag, askAboutPushes bool) (s setup, err error) {
 	}
 	if err == nil {
 		s.changes, err = install.Ensure(a.ctx, s.trusted)
+	}
+	if err == nil && s.first {
+		err = install.TrustOwnSettings(a.ctx, s.trusted)
 	}
 	return s, err
 }

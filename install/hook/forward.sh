@@ -1,5 +1,5 @@
 
 # No exec: this process shows AgentRelay that a command comes from the owner's hook.
-[ -x "$next" ] || exit 0
-"$next" "$@"
+[ -x "$ar_next" ] || exit 0
+"$ar_next" "$@"
 exit

@@ -1,6 +1,6 @@
 
 # The owner's hook goes first, since it may stage files.
-if [ -x "$next" ]; then
-	"$next" "$@" || exit
+if [ -x "$ar_next" ]; then
+	"$ar_next" "$@" || exit
 fi
-exec "$shim" git-hook "$name" "$common" "$@"
+exec "$ar_shim" git-hook "$ar_name" "$ar_common" "$@"
