@@ -85,9 +85,6 @@ func wantedHooks(f folder, ownerDirs []string, texts scripts) map[string]string 
 		}
 	}
 	for i, dir := range append(ownerDirs, f.adopted()) {
-		if dir == f.hooks() {
-			continue
-		}
 		for _, name := range names(dir) {
 			if slices.Contains(hookNames, name) {
 				wanted[name] = texts.forward

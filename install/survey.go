@@ -94,9 +94,9 @@ func (s *survey) read(r *trust.Record, gitDir string, fields []string) {
 		}
 		switch {
 		case key == "core.hookspath":
-			// An include copied along with a worktree's config leads to another repository's folder.
-			ours := origin == f.config() || origin == f.pinned()
-			if oursWins = ours; !ours && !isOurConfig(origin) {
+			oursWins = origin == f.config() || origin == f.pinned()
+			// Neither a copy of our value nor another repository's include is the owner's choice.
+			if !isOurConfig(origin) && absolute(value, r.Main) != f.hooks() {
 				path = cmp.Or(expandHome(value, r.Home), "/dev/null")
 			}
 			if scope == "worktree" {

@@ -26,3 +26,4 @@ if [ -z "$ar_known" ]; then
 fi
 ar_next=$ar_common/agentrelay/adopted/$ar_name
 [ -x "$ar_next" ] || ar_next=$ar_hooks/$ar_name
+[ "$ar_next" -ef "$0" ] && ar_next=

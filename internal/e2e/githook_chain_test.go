@@ -122,6 +122,16 @@ func TestHooksWrittenIntoOurFolderAreKept(t *testing.T) {
 	m.Sh(".git/hooks/pre-push").Prints("newcomer\n")
 }
 
+func TestHooksNeverChainToThemselves(t *testing.T) {
+	t.Parallel()
+	m := rig.Installed(t, githookAllowPushes)
+	m.Write(".git/hooks/commit-msg", "#!/bin/sh\necho own hook\n")
+	m.Sh(`git config core.hooksPath "$(git config core.hooksPath)" && ln -s ../agentrelay/hooks/pre-push .git/hooks/`).OK()
+	m.Relay("install").OK()
+	m.Sh("timeout -s KILL 20 git commit --allow-empty -m Next").OK().Says("own hook")
+	m.Sh("timeout -s KILL 20 " + githookPush).OK()
+}
+
 func TestHooksAreRepairedDuringARun(t *testing.T) {
 	t.Parallel()
 	m := rig.Installed(t, "")
