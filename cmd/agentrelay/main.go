@@ -9,6 +9,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"agentrelay/internal/keeper"
 	"agentrelay/internal/shim"
 	"agentrelay/internal/state"
 	"agentrelay/internal/ui"
@@ -28,7 +29,6 @@ type cli struct {
 	Stop     stopCmd       `cmd:"" help:"End every run, and the daemon."`
 	Daemon   daemonCmd     `cmd:"" hidden:""`
 	Fallback fallbackCmd   `cmd:"" hidden:""`
-	Keep     keepCmd       `cmd:"" hidden:""`
 	Confine  confineCmd    `cmd:"" hidden:""`
 }
 
@@ -38,6 +38,10 @@ func main() {
 		os.Exit(shim.Main(os.Args))
 	}
 	terminal := ui.Standard()
+	// A keeper starts with every run, and has no time for a command line parser.
+	if len(os.Args) > 1 && os.Args[1] == keeper.Command {
+		os.Exit(terminal.Status(keeper.Main(os.Args[2:])))
+	}
 	os.Exit(terminal.Status(execute(os.Args[1:], terminal)))
 }
 

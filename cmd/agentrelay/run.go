@@ -2,8 +2,12 @@ package main
 
 import (
 	"errors"
+	"net/url"
 	"os"
+	"path/filepath"
 
+	"agentrelay/internal/config"
+	"agentrelay/internal/isolate"
 	"agentrelay/internal/run"
 	"agentrelay/internal/session"
 	"agentrelay/internal/supervise"
@@ -11,8 +15,9 @@ import (
 )
 
 type runCmd struct {
-	Answer yesFlag `embed:""`
-	Agent  command `arg:"" passthrough:"" help:"The agent's command and arguments, after --."`
+	Answer    yesFlag     `embed:""`
+	Isolation config.Mode `placeholder:"MODE" help:"auto, native, docker or off, in place of the config's isolation.mode."`
+	Agent     command     `arg:"" passthrough:"" help:"The agent's command and arguments, after --."`
 }
 
 func (*runCmd) Help() string {
@@ -31,11 +36,16 @@ func (c *runCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	s, err := session.Open(a.ctx, trusted, run.New(w.Root), argv)
+	record, process := run.New(w.Root), supervise.Process{Argv: argv, Dir: a.dir, Env: os.Environ(), Starting: a.announce}
+	record.Isolation = c.Isolation
+	if filepath.Base(argv[0]) == "claude" {
+		record.ModelHosts, process.Profile = claudeProfile()
+	}
+	s, err := session.Open(a.ctx, trusted, record, argv)
 	if err != nil {
 		return err
 	}
-	status, err := s.Supervise(supervise.Process{Argv: argv, Dir: a.dir, Env: os.Environ()})
+	status, err := s.Supervise(process)
 	if closeErr := s.Close(a.ctx, status); closeErr != nil {
 		a.Say("the end of this run is not in the journal: %v", closeErr)
 	}
@@ -46,4 +56,24 @@ func (c *runCmd) Run(a *app) error {
 		a.Say("%s", line)
 	}
 	return ui.Exit(status)
+}
+
+// announce says what is in force, before the command starts.
+func (a *app) announce(isolation isolate.Report) error {
+	for _, line := range isolation.Opening() {
+		a.Say("%s", line)
+	}
+	return nil
+}
+
+// claudeProfile returns what Claude Code needs in a sandbox.
+func claudeProfile() (modelHosts []string, profile isolate.Profile) {
+	modelHosts = []string{"api.anthropic.com"}
+	if base, err := url.Parse(os.Getenv("ANTHROPIC_BASE_URL")); err == nil && base.Host != "" {
+		modelHosts = []string{base.Host}
+	}
+	return modelHosts, isolate.Profile{
+		State: []string{"~/.claude"}, Copies: []string{"~/.claude.json"}, Keys: []string{"ANTHROPIC_API_KEY"},
+		Settings: []string{"~/.claude/settings.json", ".claude/", ".mcp.json"},
+	}
 }

@@ -10,5 +10,7 @@ func (s *Server) route() {
 	handle(s, api.AllowHost, s.allowHost)
 	handle(s, api.Attach, s.attach)
 	handle(s, api.Detach, s.detach)
+	handle(s, api.Contain, s.contain)
+	handle(s, api.Confined, s.confined)
 	handle(s, api.AllowPush, s.allowPush)
 }

@@ -161,6 +161,9 @@ func (s *Server) buryRuns() {
 }
 
 func (s *Server) close(id string, ending journal.Event) {
+	if s.runs.find(id) != nil {
+		s.reap(id)
+	}
 	s.runs.mu.Lock()
 	defer s.runs.mu.Unlock()
 	r := s.runs.find(id)

@@ -78,6 +78,7 @@ func (s *Server) judgeCommand(ctx context.Context, q *question) wire.Verdict {
 func (s *Server) decide(ctx context.Context, q *question, request judge.Request) wire.Verdict {
 	request.Dir, request.Env, request.Tree = q.Dir, q.Env, q.tree(q.Dir)
 	request.Hosts, request.OwnersHook = s.extraHosts(q.caller), q.OwnersHook || q.fromOwnersHook()
+	request.Watched = q.run != nil && !q.run.Unwatched
 	verdict := q.judge.Decide(ctx, request)
 	if verdict.Rule != "" {
 		return q.refuse(verdict)

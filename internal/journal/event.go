@@ -27,6 +27,8 @@ const (
 	Trust    Kind = "trust"     // the owner accepted a config
 	Note     Kind = "note"      // anything else that the owner may want to know, in Text
 	Gap      Kind = "gap"       // a protection was not in force, as Text says
+
+	Isolation Kind = "isolation" // the run is confined as Text says
 )
 
 // An Event is one line of the journal.

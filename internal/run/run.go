@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"agentrelay/internal/config"
 	"agentrelay/internal/journal"
 	"agentrelay/internal/proc"
 	"agentrelay/internal/state"
@@ -39,6 +40,10 @@ type Record struct {
 	Chore bool `json:"chore,omitempty"`
 	// ModelHosts are the hosts behind the "model" group of network.allow.
 	ModelHosts []string `json:"model_hosts,omitempty"`
+	// Isolation is the mode that was asked for in place of the config's, if any.
+	Isolation config.Mode `json:"isolation,omitempty"`
+	// Unwatched is set once it turns out that the exec watch is not in force.
+	Unwatched bool `json:"unwatched,omitempty"`
 	// Journal is where its events start.
 	Journal journal.Position `json:"journal"`
 }

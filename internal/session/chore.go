@@ -24,7 +24,7 @@ func Chore(ctx context.Context, order chore.Order) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	env := append(order.Environ(os.Environ(), trusted.WorkPath), order.Env...)
-	status, err := s.Supervise(supervise.Process{Argv: order.Argv, Dir: order.Tree, Env: env})
+	env := order.Environ(os.Environ(), trusted.WorkPath)
+	status, err := s.Supervise(supervise.Process{Argv: order.Argv, Dir: order.Tree, Env: env, Extra: order.Env})
 	return status, errors.Join(err, s.Close(ctx, status))
 }

@@ -27,6 +27,8 @@ type Session struct {
 	Trusted *trust.Record
 	Run     run.Record
 
+	// outcome is that of the latest process.
+	outcome supervise.Outcome
 	// life ends when the run is to end.
 	life context.Context
 	end  context.CancelCauseFunc
@@ -78,7 +80,9 @@ func (s *Session) Supervise(p supervise.Process) (int, error) {
 	if !s.Run.Chore {
 		p.Env = withoutSigning(p.Env)
 	}
-	return p.Wait(s.life)
+	var err error
+	s.outcome, err = p.Wait(s.life)
+	return s.outcome.Status, err
 }
 
 // withoutSigning switches git's signing off, so that nothing waits for a passphrase.

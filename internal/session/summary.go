@@ -3,6 +3,7 @@ package session
 import (
 	"fmt"
 
+	"agentrelay/internal/config"
 	"agentrelay/internal/journal"
 	"agentrelay/internal/ui"
 )
@@ -22,6 +23,9 @@ func (s *Session) Summary() []string {
 			lines = append(lines, "not in force: "+ui.Safe(event.Text))
 		} else if refusals++; refusals <= shown {
 			lines = append(lines, fmt.Sprintf("refused (%s): %s", event.Rule, ui.Brief(event.Command)))
+			if event.Fix != "" && event.Rule == string(config.NetworkRule) {
+				lines[len(lines)-1] += "; to allow it: `" + ui.Safe(event.Fix) + "`"
+			}
 		}
 	}
 	if refusals > shown {
@@ -30,5 +34,6 @@ func (s *Session) Summary() []string {
 	if err := reader.Err(); err != nil {
 		lines = append(lines, "refusals not measured: "+err.Error())
 	}
-	return lines
+	isolation := s.outcome.Isolation
+	return append(append(lines, isolation.Blocked(s.outcome.Status != 0)...), "ran "+isolation.String())
 }

@@ -1,119 +1,161 @@
-// Package supervise runs one process tree under the guards.
+// Package supervise runs one process tree under the guards, the exec watch and
+// isolation.
 //
-// The command is started by a keeper, a second agentrelay process that adopts
-// whatever the command leaves behind. The keeper ends the whole tree when the
-// command ends, and also when its own parent dies, even by SIGKILL.
+// Package isolate decides what the command sees, and package keeper starts it and
+// ends its tree. This package stands on the owner's side of that: it relays the
+// terminal and signals, and takes each exec to the daemon.
 package supervise
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"slices"
+	"sync"
 	"syscall"
+	"time"
 
-	"golang.org/x/sys/unix"
-
+	"agentrelay/install"
+	"agentrelay/internal/api"
+	"agentrelay/internal/execwatch"
+	"agentrelay/internal/isolate"
+	"agentrelay/internal/keeper"
+	"agentrelay/internal/realpath"
 	"agentrelay/internal/run"
 	"agentrelay/internal/shim"
+	"agentrelay/internal/state"
 	"agentrelay/internal/trust"
+	"agentrelay/internal/ui"
 )
 
-// A Process is a command to supervise. It inherits the standard streams.
+// A Process is a command to supervise.
 type Process struct {
 	Argv []string
 	Dir  string
-	// Env is its environment, before the guards are added.
-	Env     []string
+	// Env is its environment, before the guards are added and secrets withheld.
+	Env []string
+	// Extra holds more NAME=VALUE entries. They are never withheld, and open nothing.
+	Extra   []string
 	Trusted *trust.Record
-	Run     run.Record
+	// Run is the run that it is part of. A run has one process at a time.
+	Run run.Record
+
+	// Stdin, Stdout and Stderr default to the caller's own.
+	Stdin, Stdout, Stderr *os.File
+	// Profile holds what the agent needs in a sandbox.
+	Profile isolate.Profile
+	// Starting, if set, hears what is in force before the command starts. If it
+	// returns an error, the command does not.
+	Starting func(isolate.Report) error
 }
 
-// relayed are the signals that are meant for the command, not for its supervisors.
-var relayed = []os.Signal{syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGUSR1, syscall.SIGUSR2}
+// An Outcome is how a process ended.
+type Outcome struct {
+	// Status is its exit status, as a shell would give it.
+	Status    int
+	Isolation isolate.Report
+}
 
-// Wait runs the process and returns its exit status, as a shell would give it.
-// When ctx ends, so does the process. Nothing of its tree is left afterwards.
-func (p Process) Wait(ctx context.Context) (int, error) {
-	control, keepers, err := socketPair()
-	if err != nil {
-		return 0, err
-	}
-	defer control.Close()
-	signals := catch(relayed)
+// Wait runs the process. When ctx ends, so does the process. Nothing of its tree
+// is left afterwards.
+func (p Process) Wait(ctx context.Context) (Outcome, error) {
+	signals := keeper.Catch()
 	defer signal.Stop(signals)
+	spec, err := p.spec()
+	if err != nil {
+		return Outcome{}, err
+	}
+	box, err := isolate.Start(ctx, spec)
+	if err != nil {
+		return Outcome{}, err
+	}
+	terminal := newTerminal(box.Terminal, spec.Streams)
+	var ending keeper.Ending
+	if p.Starting != nil {
+		err = p.Starting(box.Report)
+	}
+	if err == nil {
+		ending, err = p.attend(ctx, box, terminal, signals)
+	}
+	box.Client.Close()
+	terminal.close()
+	box.Report.Discarded = ending.Discarded
+	err = errors.Join(err, box.Close(context.WithoutCancel(ctx)))
+	if ending.Breach != "" {
+		err = errors.Join(err, fmt.Errorf("%s was replaced from outside, and %s isolation could not protect it again, so the run was ended; start it again",
+			ui.Safe(ending.Breach), box.Report.Mode))
+	}
+	return Outcome{ending.Status, box.Report}, err
+}
 
+func (p Process) spec() (isolate.Spec, error) {
 	dir := p.Trusted.State
-	keeper := exec.Command(dir.Program(), append([]string{KeepCommand, "--"}, p.Argv...)...)
-	keeper.Dir, keeper.ExtraFiles = p.Dir, []*os.File{keepers}
-	keeper.Env = slices.Concat(p.Env, shim.Exports(dir, p.Env), []string{run.Var + "=" + dir.Run(p.Run.ID)})
-	keeper.Stdin, keeper.Stdout, keeper.Stderr = os.Stdin, os.Stdout, os.Stderr
-	err = keeper.Start()
-	_ = keepers.Close()
-	if err != nil {
-		return 0, fmt.Errorf("starting %s: %w", p.Argv[0], err)
-	}
-	ended := make(chan error, 1)
-	go func() { ended <- keeper.Wait() }()
-	for stop := ctx.Done(); ; {
-		select {
-		case <-stop:
-			stop = nil
-			_ = control.Close()
-		case sig := <-signals:
-			if !fromTerminal(sig) {
-				_, _ = control.Write([]byte{byte(sig.(syscall.Signal))}) // fails once the keeper is gone
+	cwd, err := filepath.Abs(p.Dir)
+	return isolate.Spec{
+		Trusted: p.Trusted, Run: p.Run, Profile: p.Profile, Extra: p.Extra, Argv: p.Argv, Dir: realpath.Resolve(cwd),
+		Env: slices.Concat(p.Env, shim.Exports(dir, p.Env),
+			[]string{run.Var + "=" + dir.Run(p.Run.ID), state.HomeVar + "=" + filepath.Dir(string(dir))}),
+		Streams: [3]*os.File{cmp.Or(p.Stdin, os.Stdin), cmp.Or(p.Stdout, os.Stdout), cmp.Or(p.Stderr, os.Stderr)},
+		Create: func(ctx context.Context, c isolate.Container) error {
+			missing, err := api.Contain.Call(ctx, dir, c, nil)
+			if missing != "" {
+				return isolate.NoEngine(missing)
 			}
-		case err := <-ended:
-			if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
-				return 0, err
-			}
-			return exitStatus(keeper.ProcessState.Sys().(syscall.WaitStatus)), nil
+			return err
+		},
+	}, err
+}
+
+// attend runs the command, and sees to it until its tree has ended.
+func (p Process) attend(ctx context.Context, box *isolate.Sandbox, terminal *terminal, signals <-chan os.Signal) (keeper.Ending, error) {
+	defer context.AfterFunc(ctx, box.End)()
+	done := make(chan struct{})
+	defer close(done)
+	go func() {
+		const round = 100 * time.Millisecond
+		var rounds <-chan time.Time
+		if box.Isolated() {
+			rounds = time.Tick(round)
 		}
-	}
+		for {
+			select {
+			case <-done:
+				return
+			case <-rounds:
+				box.Tend()
+			case sig := <-signals:
+				// On the host, the keyboard's signals have reached the command already.
+				if typed := fromKeyboard(sig); !typed || box.Isolated() {
+					box.Signal(sig.(syscall.Signal), typed)
+				}
+			}
+		}
+	}()
+	terminal.relay()
+	dir := p.Trusted.State
+	var telling sync.WaitGroup
+	defer telling.Wait()
+	return box.Run(keeper.Handler{
+		Before: func(program string) { box.Catchup(readsGit(program)) },
+		Judge:  execwatch.Guard(dir, p.Run.Door(dir), install.HooksDir(p.Trusted.CommonDir)),
+		Watching: func(whyNot string) {
+			box.Report.Unwatched = whyNot
+			confinement := api.Confinement{Run: p.Run.ID, Report: box.Report}
+			telling.Go(func() { _, _ = api.Confined.Call(ctx, dir, confinement, nil) }) // the summary says it too
+		},
+		Stopped: func() {
+			if terminal.suspend() && box.Isolated() {
+				box.Signal(syscall.SIGCONT, true)
+			}
+		},
+	})
 }
 
-// catch delivers signals to a channel. Those that this process was told to
-// ignore, as by nohup, stay ignored for its children too.
-func catch(signals []os.Signal) chan os.Signal {
-	caught := make(chan os.Signal, len(signals))
-	signal.Notify(caught, slices.DeleteFunc(slices.Clone(signals), signal.Ignored)...)
-	return caught
-}
-
-// fromTerminal reports whether sig probably came from the keyboard, and so has
-// reached the command already.
-func fromTerminal(sig os.Signal) bool {
-	if sig != syscall.SIGINT && sig != syscall.SIGQUIT {
-		return false
-	}
-	tty, err := os.Open("/dev/tty")
-	if err != nil {
-		return false
-	}
-	defer tty.Close()
-	foreground, err := unix.IoctlGetInt(int(tty.Fd()), unix.TIOCGPGRP)
-	return err == nil && foreground == syscall.Getpgrp()
-}
-
-func exitStatus(status syscall.WaitStatus) int {
-	if status.Signaled() {
-		return 128 + int(status.Signal())
-	}
-	return status.ExitStatus()
-}
-
-func socketPair() (ours, theirs *os.File, err error) {
-	syscall.ForkLock.RLock()
-	defer syscall.ForkLock.RUnlock()
-	fds, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
-	if err != nil {
-		return nil, nil, fmt.Errorf("making the keeper's socket: %w", err)
-	}
-	syscall.CloseOnExec(fds[0])
-	syscall.CloseOnExec(fds[1])
-	return os.NewFile(uintptr(fds[0]), "control"), os.NewFile(uintptr(fds[1]), "control"), nil
+// readsGit reports whether a program is git, or may have the daemon look at git.
+func readsGit(path string) bool {
+	return slices.Contains([]string{"git", "agentrelay", state.ShimName}, filepath.Base(path))
 }

@@ -1,0 +1,239 @@
+// Package gitview gives a confined process git folders that it can use freely,
+// and from which nothing that runs a program reaches the owner's.
+//
+// Git replaces its files by renaming, so a mount can't guard them one by one: it
+// would break "git branch -m", and fall off when the owner runs "git config".
+// Instead a private folder is mounted over each git folder, and its entries are:
+//
+//   - shared, by a mount: objects, refs, logs and the like. A commit is on the
+//     host as soon as it is made.
+//   - read-only, by a mount: hooks, and the folders of worktrees out of reach.
+//   - mirrored, by [View.Sync], both ways and under git's own locks: HEAD, the
+//     index, packed-refs, the state of a merge or rebase.
+//   - filtered: the config goes in without credentials, and only settings known
+//     to be inert come out.
+//   - private: all else.
+package gitview
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"agentrelay/internal/keeper"
+	"agentrelay/internal/realpath"
+	"agentrelay/internal/repo"
+	"agentrelay/internal/workspace"
+)
+
+// A View is the private git folders of one sandbox. After the last [View.Add],
+// it is safe for concurrent use.
+type View struct {
+	repo    *repo.Repo
+	scratch string
+	// masked holds, by git folder, the tracked files that read as empty.
+	masked map[string]mask
+
+	mu      sync.Mutex
+	folders []*folder
+	mounts  []keeper.Mount
+	names   int
+}
+
+// A mask is tracked files, relative to their repository, that git must not compare.
+type mask struct {
+	repo  *repo.Repo
+	paths []string
+}
+
+// New returns an empty view for the tree of r, which keeps its files in scratch.
+func New(r *repo.Repo, scratch string) *View {
+	return &View{repo: r, scratch: scratch, masked: map[string]mask{}}
+}
+
+// Mask makes git inside see no change in tracked files of r, whatever they hold.
+// The owner's index is not affected. Call it before [View.Add].
+func (v *View) Mask(r *repo.Repo, paths []string) {
+	v.masked[r.GitDir] = mask{r, paths}
+}
+
+// Add makes a private folder for the git folder at dir, and for those of its
+// worktrees and submodules.
+func (v *View) Add(dir string) error {
+	v.names++
+	private := filepath.Join(v.scratch, strconv.Itoa(v.names))
+	if err := os.MkdirAll(private, 0o700); err != nil {
+		return err
+	}
+	host, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	inside, err := os.OpenRoot(private)
+	if err != nil {
+		return errors.Join(err, host.Close())
+	}
+	v.mounts = append(v.mounts, keeper.Mount{Kind: keeper.Writable, Path: dir, Source: private, Dir: true})
+	f := v.newFolder(side{host}, side{inside})
+	// From a linked worktree, the main tree's HEAD and index are the owner's.
+	f.foreign = dir == v.repo.CommonDir && dir != v.repo.GitDir
+	return v.open(f, true)
+}
+
+// Mounts returns the mounts that put the view in place.
+func (v *View) Mounts() []keeper.Mount { return v.mounts }
+
+// Configs returns the host's config files that the view filters.
+func (v *View) Configs() []string {
+	var files []string
+	for _, f := range v.folders {
+		files = append(files, f.host.path("config"), f.host.path("config.worktree"))
+	}
+	return files
+}
+
+// open mounts what f shares, and fills it. A linked worktree's folder shares nothing.
+func (v *View) open(f *folder, shares bool) error {
+	if shares {
+		if err := v.share(f); err != nil {
+			return err
+		}
+		if err := v.openWorktrees(f); err != nil {
+			return err
+		}
+	}
+	for _, name := range f.host.submodules("modules") {
+		if err := v.openChild(f, name, true); err != nil {
+			return err
+		}
+	}
+	return f.sync()
+}
+
+func (v *View) openChild(parent *folder, name string, shares bool) error {
+	child, err := v.child(parent, name)
+	if err != nil {
+		return err
+	}
+	return v.open(child, shares)
+}
+
+// share mounts the folders that both sides use.
+func (v *View) share(f *folder) error {
+	for _, name := range []string{"logs", "hooks"} {
+		_ = f.host.Mkdir(name, 0o777) // if it can't be made, it is mirrored or private
+	}
+	for _, name := range slices.Concat(dataFolders, readOnlyFolders) {
+		source, kind := f.host.path(name), keeper.Writable
+		if f.host.Name() == v.repo.CommonDir {
+			source = realpath.Resolve(source) // no agent can have planted a symlink here
+		}
+		if slices.Contains(readOnlyFolders, name) {
+			kind = keeper.ReadOnly
+		}
+		if info, err := os.Lstat(source); err != nil || !info.IsDir() {
+			continue
+		}
+		if err := v.mount(f, kind, name, source); err != nil {
+			return err
+		}
+	}
+	// objects/info/alternates names other folders that the next run would be shown.
+	if info := f.host.path("objects/info"); realpath.Resolve(info) != info {
+		return nil
+	} else if err := os.MkdirAll(info, 0o777); err != nil {
+		return err
+	}
+	alternates, _ := f.host.read("objects/info/alternates") // most have none
+	v.mounts = append(v.mounts, keeper.Mount{Kind: keeper.Temp, Path: f.host.path("objects/info"), Dir: true})
+	if len(alternates) > 0 {
+		v.mounts = append(v.mounts, keeper.Mount{Kind: keeper.File, Path: f.host.path("objects/info/alternates"), Text: string(alternates)})
+	}
+	return nil
+}
+
+func (v *View) mount(f *folder, kind keeper.Kind, name, source string) error {
+	f.mounted = append(f.mounted, name)
+	v.mounts = append(v.mounts, keeper.Mount{Kind: kind, Path: f.host.path(name), Source: source, Dir: true})
+	return f.inside.MkdirAll(name, 0o777)
+}
+
+// openWorktrees mirrors the worktrees in the tree. The others are read-only, so
+// that git knows their branches and can't prune them.
+func (v *View) openWorktrees(f *folder) error {
+	var reachable []string
+	for _, tree := range workspace.Linked(f.host.Name()) {
+		if tree.GitDir == v.repo.GitDir || realpath.Exact.Within(tree.Root, v.repo.Root) {
+			reachable = append(reachable, tree.GitDir)
+		}
+	}
+	for _, name := range f.host.subfolders("worktrees") {
+		var err error
+		if dir := f.host.path(name); slices.Contains(reachable, dir) {
+			err = v.openChild(f, name, false)
+		} else {
+			err = v.mount(f, keeper.ReadOnly, name, dir)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Sync brings both sides up to date. What git has locked waits for the next call.
+func (v *View) Sync() { _ = v.sync(false) } // Close reports a failure that lasts
+
+// SyncChanged is a [View.Sync] that costs next to nothing when nothing has
+// changed. It misses a change made within a tick of the file system's clock.
+func (v *View) SyncChanged() { _ = v.sync(true) }
+
+func (v *View) sync(onlyChanged bool) error {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	var errs []error
+	for i := 0; i < len(v.folders); i++ { // adoption appends
+		if f := v.folders[i]; !f.removed && (f.touched() || !onlyChanged) {
+			errs = append(errs, v.adopt(f), f.sync())
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// Close syncs for the last time, waiting a while for the owner's git to let go
+// of its locks. It returns the settings that stayed inside.
+func (v *View) Close(ctx context.Context) (withheld []string, err error) {
+	const patience, pause = 100, 30 * time.Millisecond
+	for _, f := range v.folders {
+		f.closing = true
+	}
+	err = v.sync(false)
+	for try := 0; errors.Is(err, errBusy) && try < patience && ctx.Err() == nil; try++ {
+		time.Sleep(pause)
+		err = v.sync(false)
+	}
+	for _, f := range v.folders {
+		for _, setting := range f.withheld {
+			withheld = append(withheld, setting.Key)
+		}
+		f.host.Close()
+		f.inside.Close()
+	}
+	if err != nil {
+		err = fmt.Errorf("bringing git's state out of the sandbox: %w", err)
+	}
+	slices.Sort(withheld)
+	return slices.Compact(withheld), err
+}
+
+// temp names a file in the scratch folder, out of the sandbox's reach.
+func (v *View) temp() string {
+	v.names++
+	return filepath.Join(v.scratch, strconv.Itoa(v.names))
+}

@@ -1,0 +1,134 @@
+package isolate
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentrelay/internal/keeper"
+	"agentrelay/internal/realpath"
+	"agentrelay/internal/repo"
+)
+
+// hideSecrets makes each secret read as empty, and each socket a plain file.
+func (v *view) hideSecrets(ctx context.Context, found *findings) error {
+	for _, path := range found.sockets {
+		if isSocket(path) {
+			v.cover(path, false, nil)
+		}
+	}
+	tracked, err := v.tracked(ctx, found)
+	if err != nil {
+		return err
+	}
+	ownState := v.spec.folders(v.spec.Profile.State)
+	for _, s := range found.secrets {
+		ownLogin := s.Store && slices.ContainsFunc(ownState, func(dir string) bool {
+			return realpath.Exact.Within(s.path, realpath.Resolve(dir))
+		})
+		if !ownLogin && (!s.BuiltIn || tracked[s.path] == nil) {
+			v.hide(s)
+		}
+	}
+	masks := map[*repo.Repo][]string{}
+	for path, r := range tracked {
+		if v.at(path).Kind == keeper.Cover {
+			masks[r] = append(masks[r], strings.TrimPrefix(path, r.Root+"/"))
+		}
+	}
+	for r, paths := range masks {
+		v.git.Mask(r, paths)
+	}
+	return nil
+}
+
+// hide covers a secret, or where it is a symlink, its target.
+func (v *view) hide(s secret) {
+	path := realpath.Resolve(s.path)
+	info, err := os.Stat(path)
+	// A link to a file that is no secret, as .env to .env.example, is left at that.
+	if err != nil || !v.visible(path) || path != s.path && v.template(path, info) {
+		return
+	}
+	v.hidden = append(v.hidden, s.path)
+	if !info.IsDir() {
+		v.cover(path, false, nil)
+		return
+	}
+	// A secret folder shows its names, empty, and what the config excepts.
+	const maxNames = 1000
+	var names, excepted []string
+	_ = filepath.WalkDir(path, func(file string, entry fs.DirEntry, err error) error {
+		if err != nil || file == path || !entry.IsDir() && !entry.Type().IsRegular() {
+			return nil //nolint:nilerr // what can't be listed is not shown
+		}
+		name := file[len(path)+1:]
+		if entry.IsDir() {
+			name += "/"
+		} else if _, isSecret := v.secrets.Match(s.path+"/"+name, false); !isSecret || entry.Name() == ".gitignore" {
+			excepted = append(excepted, file)
+		}
+		if names = append(names, name); len(names) == maxNames {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	v.cover(path, true, names)
+	for _, file := range excepted {
+		v.add(keeper.Mount{Kind: keeper.ReadOnly, Path: file, Source: file})
+	}
+}
+
+// template reports whether the target of a secret's symlink is part of the project.
+func (v *view) template(target string, info fs.FileInfo) bool {
+	_, isSecret := v.secrets.Match(target, info.IsDir())
+	return !isSecret && (v.inTree(target) && strings.Contains(filepath.Base(target), ".env") || info.IsDir())
+}
+
+func (v *view) cover(path string, isDir bool, names []string) {
+	if v.visible(path) {
+		v.add(keeper.Mount{Kind: keeper.Cover, Path: path, Dir: isDir, Names: names})
+	}
+}
+
+// tracked returns the repository of each tracked file that is, or is in, a secret.
+func (v *view) tracked(ctx context.Context, found *findings) (map[string]*repo.Repo, error) {
+	byRoot := map[string][]string{}
+	for _, s := range found.secrets {
+		for _, path := range slices.Compact([]string{s.path, realpath.Resolve(s.path)}) {
+			root := v.spec.Run.Tree
+			for _, nested := range found.repositories { // sorted, so the innermost is last
+				if strings.HasPrefix(path, nested+"/") {
+					root = nested
+				}
+			}
+			if rel, ok := strings.CutPrefix(path, root+"/"); ok {
+				byRoot[root] = append(byRoot[root], ":(literal)"+rel)
+			}
+		}
+	}
+	tracked := map[string]*repo.Repo{}
+	for root, paths := range byRoot {
+		r, ok := v.repo, true
+		if root != r.Root {
+			r, ok = r.Nested(strings.TrimPrefix(root, r.Root+"/"))
+		}
+		if !ok {
+			continue
+		}
+		for chunk := range slices.Chunk(paths, 500) {
+			out, err := r.Output(ctx, append([]string{"ls-files", "-z", "--"}, chunk...)...)
+			if err != nil && r == v.repo {
+				return nil, fmt.Errorf("asking git which secrets are tracked: %w", err)
+			}
+			for name := range strings.FieldsFuncSeq(string(out), func(c rune) bool { return c == 0 }) {
+				tracked[root+"/"+name] = r
+			}
+		}
+	}
+	return tracked, nil
+}

@@ -1,0 +1,142 @@
+package isolate
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentrelay/internal/isolate/settings"
+	"agentrelay/internal/keeper"
+	"agentrelay/internal/words"
+)
+
+// toolSettings are the files that say which registry a tool uses. One that starts
+// with "+" is in the folder of XDG_CONFIG_HOME.
+var toolSettings = strings.Fields(`~/.npmrc ~/.yarnrc ~/.yarnrc.yml ~/.pip/pip.conf ~/.cargo/config.toml ~/.cargo/config ~/.gemrc
+	+/pip/pip.conf +/uv/uv.toml +/go/env +/mise/config.toml +/git/ignore +/git/attributes /etc/npmrc /etc/pip.conf`)
+
+// settingsVariables name more such files.
+var settingsVariables = strings.Fields("NPM_CONFIG_USERCONFIG npm_config_userconfig PIP_CONFIG_FILE UV_CONFIG_FILE GOENV")
+
+// addSettings gives the tools the owner's settings, without the credentials.
+func (v *view) addSettings() {
+	for _, name := range toolSettings {
+		v.copySettings(v.spec.settingsPath(name))
+	}
+	for _, name := range settingsVariables {
+		v.copySettings(v.spec.getenv(name))
+	}
+	if home := v.spec.getenv("CARGO_HOME"); home != "" {
+		v.putSettings(v.home+"/.cargo/config.toml", readSettings(home+"/config.toml"))
+	}
+	// Left alone, pnpm makes a store in the tree when its own is on another mount.
+	pnpm := v.spec.settingsPath("+/pnpm/rc")
+	v.putSettings(pnpm, readSettings(pnpm)+"\nstore-dir="+v.cache+"/pnpm-store\n")
+	// The system's profile resets PATH, and the owner's, which may hold tokens, is not here.
+	if !v.ownSystem {
+		v.putSettings(v.home+"/.profile", "export PATH="+words.Quote(v.spec.getenv("PATH"))+"\n")
+	}
+}
+
+func (v *view) putSettings(path, text string) {
+	if v.private(path) {
+		v.add(keeper.Mount{Kind: keeper.File, Path: path, Text: text})
+	}
+}
+
+// copySettings puts a file in the sandbox without its credentials, and returns it so.
+func (v *view) copySettings(path string) string {
+	if _, info := v.find(path); info == nil || info.IsDir() {
+		return ""
+	}
+	text := readSettings(path)
+	v.put(path, text)
+	return text
+}
+
+func readSettings(path string) string {
+	text, _ := os.ReadFile(path) // a file that can't be read has no settings
+	return settings.WithoutCredentials(string(text))
+}
+
+// protectSettings makes read-only what could run a command on the host later.
+func (v *view) protectSettings() error {
+	for _, name := range slices.Concat([]string{".agentrelay/"}, v.spec.Profile.Settings) {
+		if err := v.protect(v.spec.path(name), strings.HasSuffix(name, "/")); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// protect makes path read-only, where the sandbox could change or create it.
+func (v *view) protect(path string, isDir bool) error {
+	dir, ok := v.trace(filepath.Dir(path))
+	if !ok { // a parent is a symlink in a writable folder
+		return v.protect(filepath.Dir(path), true)
+	}
+	if path = filepath.Join(dir, filepath.Base(path)); !v.writable(dir) || v.at(path).Kind == keeper.Cover && !isSocket(path) {
+		return nil
+	}
+	info, err := os.Lstat(path)
+	if err != nil {
+		if parent, err := os.Lstat(dir); err != nil || !parent.IsDir() {
+			return v.protect(dir, true)
+		}
+		if made, err := v.placeholders.make(path, isDir, v.inTree(path)); !made {
+			return err
+		}
+		if info, err = os.Lstat(path); err != nil {
+			return err
+		}
+	}
+	switch {
+	case info.Mode()&os.ModeSocket != 0:
+		v.add(keeper.Mount{Kind: keeper.Cover, Path: path, Text: noSettings(path)})
+	case info.Mode()&os.ModeSymlink != 0:
+		return v.protectLink(path, isDir)
+	default:
+		v.add(keeper.Mount{Kind: keeper.Protect, Path: path, Dir: info.IsDir()})
+	}
+	return nil
+}
+
+// protectLink protects a symlink, as dotfile managers make them, and its target.
+func (v *view) protectLink(path string, isDir bool) error {
+	target, err := os.Readlink(path)
+	if err != nil {
+		return err
+	}
+	v.add(keeper.Mount{Kind: keeper.Protect, Path: path, Source: target})
+	if !filepath.IsAbs(target) {
+		target = filepath.Join(filepath.Dir(path), target)
+	}
+	// A link in the tree may have come with a clone, and opens nothing.
+	if _, secret := v.secrets.Find(target); !secret && !v.inTree(path) {
+		v.show(target)
+	}
+	return v.protect(target, isDir)
+}
+
+func isSocket(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Mode()&os.ModeSocket != 0
+}
+
+// noSettings returns the text of a settings file that sets nothing.
+func noSettings(path string) string {
+	if strings.HasPrefix(filepath.Ext(path), ".json") {
+		return "{}\n"
+	}
+	return ""
+}
+
+// settingsPath expands one of [toolSettings].
+func (s *Spec) settingsPath(name string) string {
+	if rest, ok := strings.CutPrefix(name, "+"); ok {
+		return cmp.Or(s.getenv("XDG_CONFIG_HOME"), s.home()+"/.config") + rest
+	}
+	return s.path(name)
+}

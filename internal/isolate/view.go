@@ -1,0 +1,148 @@
+package isolate
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentrelay/internal/forbid"
+	"agentrelay/internal/isolate/gitview"
+	"agentrelay/internal/keeper"
+	"agentrelay/internal/realpath"
+	"agentrelay/internal/repo"
+)
+
+// systemFolders are in sight, read-only. What is not listed here or found on PATH
+// is not there at all, which is what keeps the host's sockets out of reach.
+var systemFolders = strings.Fields(`/usr /bin /sbin /lib /lib32 /lib64 /libx32 /etc /opt /sys /nix/store /gnu/store /snap
+	/run/current-system /var/lib/dpkg /var/lib/ca-certificates /var/cache/fontconfig /home/linuxbrew/.linuxbrew`)
+
+// tempFolders are private and start empty.
+var tempFolders = []string{"/tmp", "/var/tmp"}
+
+// A view is what one confined process sees. Both back ends are made from it.
+type view struct {
+	*layout
+	spec    *Spec
+	repo    *repo.Repo
+	secrets *forbid.List
+	// ownSystem is set when an image brings the system and the toolchains.
+	ownSystem bool
+	// home is the home folder, resolved; cache is where the private caches are.
+	home, cache string
+	// goModules is the folder of the Go modules that the owner has downloaded, if any.
+	goModules string
+	// searched holds the folders that are searched for secrets, besides the tree.
+	searched []string
+
+	git *gitview.View
+	// hidden lists the secrets that read as empty.
+	hidden       []string
+	placeholders placeholders
+}
+
+// newView works out the view. Close it, even after an error.
+func newView(ctx context.Context, spec *Spec, ownSystem bool) (*view, error) {
+	v := &view{layout: newLayout(), spec: spec, ownSystem: ownSystem, placeholders: placeholders{record: spec.placeholderRecord()}}
+	var err error
+	if v.repo, err = spec.Trusted.Repo(spec.Run.Tree); err != nil {
+		return v, err
+	}
+	v.git = gitview.New(v.repo, spec.scratch("git"))
+	v.secrets = forbid.New(spec.Trusted.Config.Guards, spec.Run.Tree, spec.home())
+	v.addSystem()
+	if err := v.addWritable(); err != nil {
+		return v, err
+	}
+	if err := v.addCaches(); err != nil {
+		return v, err
+	}
+	v.addState()
+	if !ownSystem {
+		v.addToolchains()
+		v.addGoModules()
+	}
+	v.addCommand()
+	found := v.search()
+	if err := v.hideSecrets(ctx, found); err != nil {
+		return v, err
+	}
+	if err := v.addGit(found.repositories); err != nil {
+		return v, err
+	}
+	v.addSettings()
+	return v, v.protectSettings()
+}
+
+func (v *view) addSystem() {
+	if !v.ownSystem {
+		for _, dir := range systemFolders {
+			v.show(dir)
+		}
+	}
+	for _, dir := range tempFolders {
+		v.temp(dir)
+	}
+	// A system account's home may be / or /usr/sbin, or not exist.
+	if home := v.spec.home(); filepath.Base(home) != "sbin" && filepath.Base(home) != "bin" && !slices.Contains(systemFolders, home) {
+		v.home = v.temp(home)
+	}
+	v.home = cmp.Or(v.home, "/var/tmp")
+}
+
+func (v *view) addWritable() error {
+	tree := v.spec.Run.Tree
+	v.add(keeper.Mount{Kind: keeper.Writable, Path: tree, Source: tree, Dir: true})
+	if realpath.Exact.Within(v.home, tree) && v.home != tree {
+		delete(v.mounts, v.home) // all of the tree is the agent's to work in
+	}
+	for _, dir := range v.spec.folders(v.spec.Trusted.Config.Guards.Writable) {
+		_ = os.MkdirAll(dir, 0o777) // it may be a file; if it is nothing, there is nothing to mount
+		v.searched = append(v.searched, v.bind(keeper.Writable, dir))
+	}
+	for _, dir := range v.spec.folders(v.spec.Trusted.Config.Isolation.Readable) {
+		v.searched = append(v.searched, v.bind(keeper.ReadOnly, dir))
+	}
+	for _, dir := range v.spec.folders(v.spec.Profile.State) {
+		if _, err := os.Stat(dir); err != nil {
+			if err := os.MkdirAll(dir, 0o700); err != nil {
+				return err
+			}
+		}
+		v.bind(keeper.Writable, dir)
+	}
+	for _, file := range v.spec.folders(v.spec.Profile.Copies) {
+		if text, err := os.ReadFile(file); err == nil {
+			v.put(file, string(text))
+		}
+	}
+	return nil
+}
+
+// addState shows of the state folder only what the shims need, with the run's own
+// door in the place of the common one.
+func (v *view) addState() {
+	dir := v.spec.Trusted.State
+	if all := realpath.Resolve(filepath.Dir(string(dir))); v.visible(all) {
+		v.temp(all)
+	}
+	for _, path := range []string{dir.Bin(), dir.Shims(), dir.Program()} {
+		v.show(path)
+	}
+	if agent, ok := v.trace(string(dir.Agent())); ok {
+		v.add(keeper.Mount{Kind: keeper.ReadOnly, Path: agent, Source: realpath.Resolve(string(v.spec.Run.Door(dir))), Dir: true})
+	}
+}
+
+// close undoes what the view put on the host, and returns the git settings that
+// did not come out of it.
+func (v *view) close(ctx context.Context) ([]string, error) {
+	v.placeholders.remove()
+	if v.git == nil {
+		return nil, nil
+	}
+	return v.git.Close(ctx)
+}

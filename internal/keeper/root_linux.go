@@ -1,0 +1,233 @@
+package keeper
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// stage is where the new root is put together. Every Linux has this folder,
+	// and nothing beneath it is ever a source.
+	stage = "/dev/pts"
+	// backstage holds stand-ins and pins, within the new root.
+	backstage = "/.agentrelay"
+	emptyFile = backstage + "/file"
+	emptyDir  = backstage + "/dir"
+	pins      = backstage + "/pins"
+
+	locked   = unix.MOUNT_ATTR_NOSUID | unix.MOUNT_ATTR_NODEV
+	readOnly = locked | unix.MOUNT_ATTR_RDONLY
+)
+
+// buildRoot makes the mounts on the stage, and moves into them.
+func buildRoot(mounts []Mount) error {
+	for i, m := range mounts {
+		if err := m.apply(strconv.Itoa(i)); err != nil {
+			return fmt.Errorf("mounting %s: %w", m.Path, err)
+		}
+	}
+	return inOrder(
+		func() error { return bind(stage+emptyDir, stage+pins, readOnly) },
+		func() error { return os.Chdir(stage) },
+		func() error { return os.NewSyscallError("pivot_root", unix.PivotRoot(".", ".")) },
+		func() error { return os.NewSyscallError("umount", unix.Unmount(".", unix.MNT_DETACH)) },
+		func() error {
+			return os.NewSyscallError("mount_setattr", unix.MountSetattr(unix.AT_FDCWD, "/", 0, &unix.MountAttr{Attr_set: readOnly}))
+		},
+	)
+}
+
+// prepareStage makes what every sandbox has. If it fails, the system allows none.
+func prepareStage() error {
+	return inOrder(
+		func() error { return mount("", "/", unix.MS_REC|unix.MS_PRIVATE, "") },
+		func() error { return mount("tmpfs", stage, unix.MS_NOSUID|unix.MS_NODEV, "mode=755") },
+		func() error { return os.MkdirAll(stage+emptyDir, 0o755) },
+		func() error { return os.Mkdir(stage+pins, 0o755) },
+		func() error { return os.WriteFile(stage+emptyFile, nil, 0o644) },
+		mountProc,
+		mountDevices,
+		raiseLoopback,
+	)
+}
+
+// apply makes one mount on the stage. id names what it keeps backstage.
+func (m Mount) apply(id string) error {
+	if m.Make {
+		if err := m.create(stage); err != nil {
+			return err
+		}
+	}
+	var err error
+	switch target := stage + m.Path; m.Kind {
+	case ReadOnly:
+		err = bind(m.Source, target, readOnly)
+	case Writable:
+		err = bind(m.Source, target, locked)
+	case Temp:
+		err = mount("tmpfs", target, unix.MS_NOSUID|unix.MS_NODEV, m.TempOptions())
+	case Protect:
+		err = bind(target, target, readOnly)
+	case Cover:
+		standIn := stage + backstage + "/" + id
+		if err = m.WriteStandIn(standIn); err == nil {
+			err = bind(standIn, target, readOnly)
+		}
+	case Pin:
+		err = pin(m.Path, stage+pins+"/"+id)
+	}
+	if m.Guards() && errors.Is(err, unix.ENOENT) {
+		return nil // gone since the plan was made
+	}
+	return err
+}
+
+// pin makes path a mount point in a second, unreachable view of its parent. The
+// kernel then refuses to rename it through any view, while files still move in
+// and out of it, which they could not if it were a mount of its own.
+func pin(path, view string) error {
+	return inOrder(
+		func() error { return os.Mkdir(view, 0o755) },
+		func() error { return bind(filepath.Dir(path), view, readOnly) },
+		func() error { return bind(stage+emptyDir, view+"/"+filepath.Base(path), readOnly) },
+	)
+}
+
+// restore puts a guard back on what the host has put at its path.
+func (m Mount) restore() error {
+	source := m.Path
+	if m.Kind == Writable {
+		return errors.ErrUnsupported // its source is out of reach by now
+	} else if m.Kind == Cover {
+		source = emptyFile
+		if info, err := os.Lstat(m.Path); err == nil && info.IsDir() {
+			source = emptyDir
+		}
+	}
+	return bind(source, m.Path, readOnly)
+}
+
+// lost reports whether something stands unguarded at the path of a guard.
+func (m Mount) lost() bool {
+	var info unix.Statx_t
+	return m.Guards() && unix.Statx(unix.AT_FDCWD, m.Path, unix.AT_SYMLINK_NOFOLLOW, unix.STATX_TYPE, &info) == nil &&
+		info.Attributes&unix.STATX_ATTR_MOUNT_ROOT == 0
+}
+
+func mountProc() error {
+	const proc = stage + "/proc"
+	if err := os.Mkdir(proc, 0o755); err != nil {
+		return err
+	}
+	if err := mount("proc", proc, unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, ""); err != nil {
+		return err
+	}
+	// A forwarded host port may be a low one. Without this, only that fails.
+	_ = os.WriteFile(proc+"/sys/net/ipv4/ip_unprivileged_port_start", []byte("0"), 0)
+	var settings unix.Stat_t
+	if err := unix.Stat(proc+"/sys/kernel", &settings); err != nil || os.Getuid() != 0 || settings.Uid != 0 {
+		return err
+	}
+	// Root owns the kernel's settings and needs no capability to change them,
+	// here or through a file system mounted in a user namespace of its own.
+	if err := os.WriteFile(proc+"/sys/user/max_user_namespaces", []byte("0"), 0); err != nil {
+		return err
+	}
+	for _, name := range []string{"sys", "sysrq-trigger", "irq", "bus", "fs", "acpi", "scsi", "dynamic_debug", "mtrr"} {
+		if err := bind(proc+"/"+name, proc+"/"+name, readOnly); err != nil && !errors.Is(err, unix.ENOENT) {
+			return err
+		}
+	}
+	return nil
+}
+
+func mountDevices() error {
+	for _, m := range []Mount{
+		{Path: "/dev/pts", Dir: true},
+		{Path: "/dev/shm", Dir: true},
+		{Path: "/dev/ptmx", Kind: Link, Source: "pts/ptmx"},
+		{Path: "/dev/fd", Kind: Link, Source: "/proc/self/fd"},
+		{Path: "/dev/stdin", Kind: Link, Source: "/proc/self/fd/0"},
+		{Path: "/dev/stdout", Kind: Link, Source: "/proc/self/fd/1"},
+		{Path: "/dev/stderr", Kind: Link, Source: "/proc/self/fd/2"},
+	} {
+		if err := m.create(stage); err != nil {
+			return err
+		}
+	}
+	for _, device := range []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"} {
+		if err := os.WriteFile(stage+device, nil, 0o600); err != nil {
+			return err
+		}
+		// Read-only keeps the node's owner and mode, and lets data through.
+		if err := bind(device, stage+device, unix.MOUNT_ATTR_NOSUID|unix.MOUNT_ATTR_RDONLY); err != nil {
+			return fmt.Errorf("mounting %s: %w", device, err)
+		}
+	}
+	if err := mount("tmpfs", stage+"/dev/shm", unix.MS_NOSUID|unix.MS_NODEV, ""); err != nil {
+		return err
+	}
+	return mount("devpts", stage+"/dev/pts", unix.MS_NOSUID|unix.MS_NOEXEC, "newinstance,ptmxmode=666,mode=620")
+}
+
+// bind shows source, with all that is mounted beneath it, at target. Neither may
+// pass through a symlink: a process in another sandbox may be changing the tree.
+func bind(source, target string, attributes uint64) error {
+	from, err := openPath(source)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(from)
+	to, err := openPath(target)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(to)
+	tree, err := unix.OpenTree(from, "", unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE|unix.AT_EMPTY_PATH)
+	if err != nil {
+		return os.NewSyscallError("open_tree", err)
+	}
+	defer unix.Close(tree)
+	if err := unix.MountSetattr(tree, "", unix.AT_RECURSIVE|unix.AT_EMPTY_PATH, &unix.MountAttr{Attr_set: attributes}); err != nil {
+		return os.NewSyscallError("mount_setattr", err)
+	}
+	return os.NewSyscallError("move_mount", unix.MoveMount(tree, "", to, "", unix.MOVE_MOUNT_F_EMPTY_PATH|unix.MOVE_MOUNT_T_EMPTY_PATH))
+}
+
+func openPath(path string) (int, error) {
+	fd, err := unix.Openat2(unix.AT_FDCWD, path, &unix.OpenHow{Flags: unix.O_PATH | unix.O_NOFOLLOW | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})
+	return fd, os.NewSyscallError("openat2", err)
+}
+
+func mount(fsType, target string, flags uintptr, options string) error {
+	return os.NewSyscallError("mount "+fsType, unix.Mount(fsType, target, fsType, flags, options))
+}
+
+// raiseLoopback switches on the one network interface of a new namespace.
+func raiseLoopback() error {
+	fd, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return os.NewSyscallError("socket", err)
+	}
+	defer unix.Close(fd)
+	request, err := unix.NewIfreq("lo")
+	if err != nil {
+		return err
+	}
+	request.SetUint16(unix.IFF_UP | unix.IFF_LOOPBACK | unix.IFF_RUNNING)
+	return os.NewSyscallError("raising loopback", unix.IoctlIfreq(fd, unix.SIOCSIFFLAGS, request))
+}
+
+// awaitUnmount returns a function that waits for a change in the mounts.
+func awaitUnmount() func() bool {
+	fd, err := unix.Open("/proc/self/mountinfo", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	return func() bool {
+		_, _ = unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLPRI}}, 1000) // a needless check does no harm
+		return err == nil
+	}
+}
