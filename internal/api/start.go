@@ -33,6 +33,9 @@ var ErrConfined = errors.New("the daemon is not running, and can't be started fr
 // Start makes sure that a daemon is listening. The daemon gets the environment
 // recorded at trust, and nothing of the caller's.
 func Start(ctx context.Context, dir state.Dir) error {
+	if run.Confined(dir) {
+		return awaitRevival(ctx, dir)
+	}
 	record, err := trust.Load(dir)
 	if err != nil {
 		return err
@@ -56,7 +59,7 @@ func Start(ctx context.Context, dir state.Dir) error {
 
 // awaitRevival gives a run the moment that it needs to replace a dead daemon.
 func awaitRevival(ctx context.Context, dir state.Dir) error {
-	for deadline := time.Now().Add(2 * time.Second); os.Getenv(run.Var) != "" && time.Now().Before(deadline) && ctx.Err() == nil; {
+	for deadline := time.Now().Add(2 * time.Second); (os.Getenv(run.Var) != "" || run.Confined(dir)) && time.Now().Before(deadline) && ctx.Err() == nil; {
 		if listening(dir) {
 			return nil
 		}

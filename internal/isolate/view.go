@@ -3,6 +3,7 @@ package isolate
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"agentrelay/internal/keeper"
 	"agentrelay/internal/realpath"
 	"agentrelay/internal/repo"
+	"agentrelay/internal/state"
 )
 
 // systemFolders are in sight, read-only. What is not listed here or found on PATH
@@ -60,7 +62,9 @@ func newView(ctx context.Context, spec *Spec, ownSystem bool) (*view, error) {
 	if err := v.addCaches(); err != nil {
 		return v, err
 	}
-	v.addState()
+	if err := v.addState(); err != nil {
+		return v, err
+	}
 	if !ownSystem {
 		v.addToolchains()
 		v.addGoModules()
@@ -122,9 +126,9 @@ func (v *view) addWritable() error {
 	return nil
 }
 
-// addState shows of the state folder only what the shims need, with the run's own
-// door in the place of the common one.
-func (v *view) addState() {
+// addState shows of the state folder only what the shims and the agent's commands
+// need, with the run's own door in the place of the common one.
+func (v *view) addState() error {
 	dir := v.spec.Trusted.State
 	if all := realpath.Resolve(filepath.Dir(string(dir))); v.visible(all) {
 		v.temp(all)
@@ -132,9 +136,15 @@ func (v *view) addState() {
 	for _, path := range []string{dir.Bin(), dir.Shims(), dir.Program()} {
 		v.show(path)
 	}
-	if agent, ok := v.trace(string(dir.Agent())); ok {
-		v.add(keeper.Mount{Kind: keeper.ReadOnly, Path: agent, Source: realpath.Resolve(string(v.spec.Run.Door(dir))), Dir: true})
+	resolved, ok := v.trace(string(dir))
+	if !ok {
+		return fmt.Errorf("the way to %s leads through a symlink that the sandbox could change; set %s to a plain folder", dir, state.HomeVar)
 	}
+	dir = state.Dir(resolved)
+	v.add(keeper.Mount{Kind: keeper.ReadOnly, Path: string(dir.Agent()), Source: string(v.spec.Run.Door(dir)), Dir: true})
+	record, err := v.spec.Trusted.Public()
+	v.add(keeper.Mount{Kind: keeper.Cover, Path: dir.Trust(), Text: record})
+	return err
 }
 
 // close undoes what the view put on the host, and returns the git settings that

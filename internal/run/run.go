@@ -107,14 +107,22 @@ func recordPath(dir state.Dir, id string) string { return filepath.Join(dir.Run(
 var ErrSupervised = errors.New("refused (guard-tamper): this is one of the owner's commands, and it came from a supervised process.\n" +
 	"Do not work around this. Ask the owner to run it from their own terminal")
 
+// Confined reports whether this process is in a sandbox, which shows of the state
+// folder only the shims and a door.
+func Confined(dir state.Dir) bool {
+	_, noDoor := os.Stat(dir.Agent().Token())
+	_, noOwner := os.Stat(string(dir.Owner()))
+	_, noLock := os.Stat(dir.Lock())
+	return noDoor == nil && noOwner != nil && noLock != nil
+}
+
 // RequireOwner returns [ErrSupervised] if this process belongs to one of the
 // workspace's runs.
 func RequireOwner(dir state.Dir) error {
+	if Confined(dir) {
+		return ErrSupervised
+	}
 	if folder := os.Getenv(Var); strings.HasPrefix(folder, dir.Runs()+"/") {
-		// A confined process can't see the runs, or the owner's door.
-		if _, err := os.Stat(string(dir.Owner())); err != nil {
-			return ErrSupervised
-		}
 		if _, err := os.Stat(folder); err == nil {
 			return ErrSupervised
 		}

@@ -106,6 +106,15 @@ func (r *Record) Save() error {
 	return nil
 }
 
+// Public returns the stored record as a confined process may read it: without the
+// owner's environment and git programs, which may hold a credential.
+func (r *Record) Public() (string, error) {
+	public := *r
+	public.Env, public.GitPrograms = nil, nil
+	data, err := json.Marshal(stored{&public, []byte(r.ConfigText)})
+	return string(data), err
+}
+
 // Edited reports whether the workspace's config file differs from the one in force.
 func (r *Record) Edited() bool {
 	text, err := config.Read(r.Main)
