@@ -22,7 +22,7 @@ func init() {
 				{Names: "drop clear", Run: gitStashDrop},
 			}},
 		{Names: "git-branch", Run: gitBranch, Options: `h:help d,delete D f,force no-force m,move M c,copy C r,remotes l,list
-			u,set-upstream-to= unset-upstream t,track=? contains= no-contains= merged= no-merged= points-at= sort= format= show-current`},
+			u,set-upstream-to= set-upstream unset-upstream t,track=? contains= no-contains= merged= no-merged= points-at= sort= format= show-current`},
 		{Names: "git-tag", Run: gitTag, Options: `h:help m,message= F,file=read u,local-user= l,list v,verify n=? contains= no-contains=
 			merged= no-merged= points-at= sort= format= cleanup= trailer=`},
 		{Names: "git-notes", Options: "h:help m,message= F,file=read C,reuse-message= c,reedit-message= ref=",

@@ -32,7 +32,7 @@ func init() {
 		{Names: "git-status", Style: Raw},
 		{Names: "git-rev-parse", Style: Raw, Run: gitRevParse},
 		{Names: "git-add git-stage git-update-index", Run: gitAdd,
-			Options: gitPathspecOptions + "n,dry-run:dry u,update chmod= cacheinfo= force-remove assume-unchanged skip-worktree no-assume-unchanged no-skip-worktree"},
+			Options: gitPathspecOptions + "n,dry-run:dry f,force u,update chmod= cacheinfo= force-remove assume-unchanged skip-worktree no-assume-unchanged no-skip-worktree"},
 		{Names: "git-hash-object", Options: "h:help t= path= w", Run: func(c Call, a *Args) string {
 			if a.Has("w") { // a hash alone gives nothing away
 				c.readPathspecs(a, 0)

@@ -10,7 +10,7 @@ import (
 )
 
 const gitFetchOptions = `depth= deepen= shallow-since= shallow-exclude= j,jobs= o,server-option= filter= refmap=
-	negotiation-tip= upload-pack=shell recurse-submodules=? `
+	negotiation-tip= upload-pack=shell recurse-submodules=? recurse-submodules-default= submodule-prefix= `
 
 // The subcommands that talk to another repository.
 func init() {

@@ -3,6 +3,7 @@ package forbid
 import (
 	"regexp"
 	"strings"
+	"unicode"
 
 	"agentrelay/internal/realpath"
 )
@@ -24,7 +25,7 @@ func compile(lines []string, names realpath.Case) patterns {
 	var list patterns
 	for _, line := range lines {
 		p := pattern{text: line}
-		glob := trimSpaces(line)
+		glob := bytewise(trimSpaces(line))
 		if glob == "" || glob[0] == '#' {
 			continue
 		}
@@ -44,6 +45,18 @@ func compile(lines []string, names realpath.Case) patterns {
 		}
 	}
 	return list
+}
+
+// bytewise makes each byte a character of its own, since git matches bytes.
+func bytewise(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return text
+	}
+	runes := make([]rune, len(text))
+	for i := range len(text) {
+		runes[i] = rune(text[i])
+	}
+	return string(runes)
 }
 
 // trimSpaces drops final spaces that no backslash protects.
@@ -144,7 +157,7 @@ func (ps patterns) match(rel string, isDir bool) (string, bool) {
 		}
 		for i := len(ps) - 1; i >= 0; i-- {
 			p := ps[i]
-			if p.dirOnly && end == len(rel) && !isDir || !p.re.MatchString(rel[:end]) {
+			if p.dirOnly && end == len(rel) && !isDir || !p.re.MatchString(bytewise(rel[:end])) {
 				continue
 			}
 			if !p.negated {

@@ -109,26 +109,5 @@ func Loopback(host string) bool {
 	if addr, err := netip.ParseAddr(host); err == nil {
 		return addr.IsLoopback() || addr.IsUnspecified()
 	}
-	if addr, ok := shortIPv4(host); ok {
-		return addr>>24 == 127 || addr == 0
-	}
 	return strings.HasSuffix(host, ".localhost")
-}
-
-// shortIPv4 reads the spellings that inet_aton accepts, such as 127.1 and
-// 0x7f000001.
-func shortIPv4(host string) (addr uint64, ok bool) {
-	parts := strings.SplitN(host, ".", 4)
-	for i, part := range parts {
-		bits := 8
-		if i == len(parts)-1 {
-			bits = 32 - 8*i
-		}
-		n, err := strconv.ParseUint(part, 0, bits)
-		if err != nil || strings.ContainsAny(part, "_o") || strings.HasPrefix(part, "0b") {
-			return 0, false
-		}
-		addr = addr<<bits | n
-	}
-	return addr, true
 }

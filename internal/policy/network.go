@@ -24,7 +24,7 @@ func (c *check) connect(a *action.Action) {
 		if a.Port != 0 && a.Port != 80 && a.Port != 443 {
 			entry = net.JoinHostPort(a.Host, strconv.Itoa(a.Port))
 		}
-		r.fix = "network: {allow: [" + strings.Join(quoted(append(c.allowEntries(), entry)), ", ") + "]}"
+		r.fix = c.record.Config.Network.Fix(entry)
 	}
 	c.refuse(r)
 }
@@ -40,20 +40,6 @@ func (c *check) reachable(host string, port int) bool {
 		host = "unknown" + end
 	}
 	return hosts.Loopback(host) || c.network.Allows(host, port) || hosts.List{}.With(c.Hosts...).Allows(host, port)
-}
-
-func (c *check) allowEntries() []string {
-	return append([]string(nil), c.record.Config.Network.Allow...)
-}
-
-// quoted puts quotes around the entries that YAML would misread.
-func quoted(entries []string) []string {
-	for i, entry := range entries {
-		if strings.Trim(entry, "abcdefghijklmnopqrstuvwxyz0123456789.-") != "" {
-			entries[i] = strconv.Quote(entry)
-		}
-	}
-	return entries
 }
 
 // proxies returns the owner's own proxies. What is asked of one is still judged.

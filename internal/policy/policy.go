@@ -47,7 +47,7 @@ func newWithCase(record *trust.Record, tree string, gitConfig *gitfiles.Reader, 
 	p := &Policy{
 		record: record, guards: record.Config.Guards, config: gitConfig, names: names,
 		tree: realpath.Resolve(tree), home: realpath.Resolve(record.Home),
-		network: hosts.New(record.Config.Network.Allow, hosts.Groups{Registries: record.Registries, Remotes: record.Remotes}),
+		network: hosts.List{}.With(record.Allowed(nil)...).With(proxies(record.Env)...),
 	}
 	p.secrets = forbid.NewWithCase(p.guards, p.tree, p.home, names)
 	p.scratch = scratch.All(p.home, record.Env)
@@ -57,7 +57,6 @@ func newWithCase(record *trust.Record, tree string, gitConfig *gitfiles.Reader, 
 		}
 		p.writable = append(p.writable, realpath.Resolve(gitConfig.Expand(dir, record.Main)))
 	}
-	p.network = p.network.With(proxies(record.Env)...)
 	p.guarded = p.guardedPaths()
 	return p
 }
