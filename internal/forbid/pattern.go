@@ -1,6 +1,7 @@
 package forbid
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"unicode"
@@ -118,14 +119,14 @@ func translateClass(glob string) (string, int) {
 	class.WriteByte('[')
 	i := 1
 	if strings.HasPrefix(glob, "[!") || strings.HasPrefix(glob, "[^") {
-		class.WriteString("^/")
+		class.WriteByte('^')
 		i++
 	}
 	for first := i; i < len(glob); i++ {
 		c := glob[i]
 		switch name := namedClass.FindString(glob[i:]); {
 		case c == ']' && i > first:
-			return class.String() + "]", i + 1
+			return withoutSlash(class.String() + "]"), i + 1
 		case name != "":
 			class.WriteString(name)
 			i += len(name) - 1
@@ -143,6 +144,21 @@ func translateClass(glob string) (string, int) {
 		class.WriteByte(c)
 	}
 	return "", 0
+}
+
+// withoutSlash spells a class out less the slash, which no class matches in git.
+func withoutSlash(class string) string {
+	re, err := regexp.Compile(class)
+	if err != nil {
+		return class
+	}
+	spelled := `[\x{100}` // no byte, so that the class is never empty
+	for r := range rune(256) {
+		if r != '/' && re.MatchString(string(r)) {
+			spelled += fmt.Sprintf(`\x{%x}`, r)
+		}
+	}
+	return spelled + "]"
 }
 
 // match returns the pattern that covers rel or a folder above it. As in git,

@@ -10,12 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"agentrelay/internal/config"
 )
-
-// Groups holds the entries that each group of network.allow stands for.
-type Groups struct{ Model, Registries, Remotes []string }
 
 // A List is a set of hosts that may be reached. The zero List is empty.
 type List struct{ entries []entry }
@@ -26,23 +21,8 @@ type entry struct {
 	subnet netip.Prefix
 }
 
-// New returns the list that network.allow describes.
-func New(allow []string, groups Groups) List {
-	var list List
-	for _, text := range allow {
-		switch text {
-		case config.GroupModel:
-			list = list.With(groups.Model...)
-		case config.GroupRegistries:
-			list = list.With(groups.Registries...)
-		case config.GroupRemotes:
-			list = list.With(groups.Remotes...)
-		default:
-			list = list.With(text)
-		}
-	}
-	return list
-}
+// New returns the list of the given entries. Groups must be spelled out.
+func New(entries ...string) List { return List{}.With(entries...) }
 
 // With returns a list that also holds the given entries.
 func (l List) With(entries ...string) List {

@@ -7,8 +7,7 @@ import (
 
 func TestAllows(t *testing.T) {
 	t.Parallel()
-	list := New(strings.Fields("remotes Api.example.com *.cdn.test db.test:5432 [2001:db8::1]:80 10.0.0.0/8 localhost:3000"),
-		Groups{Remotes: []string{"git.test"}, Registries: []string{"npm.test"}})
+	list := New(strings.Fields("git.test Api.example.com *.cdn.test db.test:5432 [2001:db8::1]:80 10.0.0.0/8 localhost:3000")...)
 	for _, c := range []struct {
 		host string
 		port int
@@ -47,7 +46,7 @@ func TestLoopback(t *testing.T) {
 func FuzzEntry(f *testing.F) {
 	f.Add("[::1]:80", "::1", 80)
 	f.Fuzz(func(t *testing.T, entry, host string, port int) {
-		if list := (List{}).With(entry); list.Allows(host, 0) && !list.Allows(host, port) {
+		if list := New(entry); list.Allows(host, 0) && !list.Allows(host, port) {
 			t.Errorf("%q allows an unknown port of %q, but not %d", entry, host, port)
 		}
 	})

@@ -39,7 +39,7 @@ func (c *check) reachable(host string, port int) bool {
 		}
 		host = "unknown" + end
 	}
-	return hosts.Loopback(host) || c.network.Allows(host, port) || hosts.List{}.With(c.Hosts...).Allows(host, port)
+	return hosts.Loopback(host) || c.network.Allows(host, port) || hosts.New(c.Hosts...).Allows(host, port)
 }
 
 // proxies returns the owner's own proxies. What is asked of one is still judged.

@@ -47,7 +47,7 @@ func newWithCase(record *trust.Record, tree string, gitConfig *gitfiles.Reader, 
 	p := &Policy{
 		record: record, guards: record.Config.Guards, config: gitConfig, names: names,
 		tree: realpath.Resolve(tree), home: realpath.Resolve(record.Home),
-		network: hosts.List{}.With(record.Allowed(nil)...).With(proxies(record.Env)...),
+		network: hosts.New(record.Allowed(nil)...).With(proxies(record.Env)...),
 	}
 	p.secrets = forbid.NewWithCase(p.guards, p.tree, p.home, names)
 	p.scratch = scratch.All(p.home, record.Env)
