@@ -1,13 +1,22 @@
 // Package classify says what a command would do, without running it.
+//
+// Shell text is evaluated the way a shell would run it, over values that may be
+// partly unknown (see [action.Known]). Words are expanded, variables, functions
+// and the working directory are followed, and each program that would start is
+// handed to package tool, which knows what its arguments mean.
+//
+// Where a condition can't be decided, evaluation goes on in several possible
+// states at once. In text given on a command line every branch counts, even
+// one that can't be taken. In a script file dead branches are skipped, and
+// what may or may not be reached is marked [action.Action.Uncertain].
+//
+// The disk is read for globs, cd and script files, and never changed. Limits
+// count work, not time, so a request always gets the same answer.
 package classify
 
 import (
-	"io/fs"
-	"os"
+	"fmt"
 	"strings"
-
-	"mvdan.cc/sh/v3/expand"
-	"mvdan.cc/sh/v3/syntax"
 
 	"agentrelay/classify/action"
 	"agentrelay/classify/tool"
@@ -17,9 +26,13 @@ import (
 type Request struct {
 	Argv   []string
 	Script string
-	Dir    string
-	Env    []string
-	Stdin  string
+	// Dir is the absolute working directory, or "" if it is not known.
+	Dir string
+	// Env holds NAME=value pairs. A variable that is not listed is unset, unless
+	// Env is nil: then it is unknown.
+	Env []string
+	// Stdin is what the command would read, or [action.Unknown].
+	Stdin string
 	// GitConfig returns the values of a git config key as seen from dir. It may be nil.
 	GitConfig func(dir, key string) []string
 	// Hidden reports whether a file's content must stay out of the actions, as a
@@ -27,90 +40,43 @@ type Request struct {
 	Hidden func(path string) bool
 }
 
-// Classify returns what the request would do, in order.
-func Classify(r Request) []action.Action {
-	h := &host{request: r}
-	c := tool.Call{Argv: r.Argv, Dir: r.Dir, Env: environ(r.Env), Stdin: r.Stdin, Host: h}
+// Classify returns what the request would do. Text that can't be understood
+// gives an [action.Unreadable], after the actions found up to that point.
+func Classify(r Request) (actions []action.Action) {
+	e := newEvaluator(r)
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case limitError:
+			e.actions = append(e.actions, action.Action{Kind: action.Unreadable, Detail: string(cause)})
+		default:
+			e.actions = append(e.actions, action.Action{Kind: action.Unreadable, Detail: fmt.Sprint(internalError, cause)})
+		}
+		actions = e.actions
+	}()
+	c := tool.Call{Argv: r.Argv, Dir: e.s.dir, Env: e.s.env, Stdin: r.Stdin, Unheard: true, Host: e}
 	if len(r.Argv) > 0 {
-		h.Exec(c)
+		e.Exec(c)
 	} else {
-		h.Shell(c, r.Script)
+		e.Shell(c, r.Script)
 	}
-	return h.actions
+	return nil
 }
 
+// internalError starts the detail of a refusal that is a bug of ours.
+const internalError = "internal error while reading the command: "
+
+// environ is the caller's environment. It is searched in place, since a command
+// uses few of its variables.
 type environ []string
 
-func (e environ) Lookup(name string) (string, bool) {
-	v := expand.ListEnviron(e...).Get(name)
-	return v.Str, v.IsSet()
-}
+func (*environ) Changed(string) bool { return false }
 
-type host struct {
-	request Request
-	actions []action.Action
-	depth   int
-}
-
-func (h *host) Do(a action.Action) { h.actions = append(h.actions, a) }
-
-func (h *host) Exec(c tool.Call) string {
-	if h.depth++; h.depth > 1000 || len(c.Argv) == 0 {
-		return action.Unknown
-	}
-	c.Host = h
-	h.Do(action.Action{Kind: action.Exec, Argv: c.Argv})
-	if len(c.Argv) > 2 && strings.HasSuffix(c.Argv[0], "sh") && c.Argv[1] == "-c" {
-		return h.Shell(c, c.Argv[2])
-	}
-	return tool.Run(c)
-}
-
-func (h *host) Shell(c tool.Call, text string) string {
-	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
-	if err != nil {
-		h.Do(action.Action{Kind: action.Unreadable, Detail: err.Error()})
-		return action.Unknown
-	}
-	cfg := &expand.Config{
-		Env:       expand.ListEnviron(h.request.Env...),
-		ProcSubst: func(*syntax.ProcSubst) (string, error) { return action.Unknown, nil },
-	}
-	for node := range syntax.Preorder(file) {
-		if call, ok := node.(*syntax.CallExpr); ok {
-			c.Argv, _ = expand.Fields(cfg, call.Args...)
-			h.Exec(c)
+func (env *environ) Lookup(name string) (string, bool) {
+	for i := len(*env) - 1; i >= 0; i-- {
+		if pair := (*env)[i]; len(pair) > len(name) && pair[len(name)] == '=' && strings.HasPrefix(pair, name) {
+			return pair[len(name)+1:], true
 		}
 	}
-	return action.Unknown
+	return "", false
 }
-
-func (h *host) ReadFile(path string) (string, bool) {
-	if mode, ok := h.Stat(path); !ok || !mode.IsRegular() {
-		return "", false
-	}
-	data, err := os.ReadFile(path)
-	return string(data), err == nil
-}
-
-func (h *host) Stat(path string) (fs.FileMode, bool) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return 0, false
-	}
-	return info.Mode(), true
-}
-
-func (h *host) Wrote(string, string)  {}
-func (h *host) Linked(string, string) {}
-
-func (h *host) GitConfig(dir, key string) []string {
-	if h.request.GitConfig == nil {
-		return nil
-	}
-	return h.request.GitConfig(dir, key)
-}
-
-func (h *host) ReadDir(string) ([]tool.Entry, bool) { return nil, false }
-func (h *host) Written(string) (string, bool)       { return "", false }
-func (h *host) MadeDir(string)                      {}

@@ -24,13 +24,18 @@ type Call struct {
 	// Unheard means that nothing on the command line acts on the program's
 	// output, so that it need not be worked out.
 	Unheard bool
-	Host    Host
+	// FromCode means that an interpreter's code starts the program. A target
+	// that can't be worked out from such code is marked uncertain.
+	FromCode bool
+	Host     Host
 }
 
 // Env is a program's environment.
 type Env interface {
 	// Lookup returns a variable's value, and whether it is set.
 	Lookup(name string) (string, bool)
+	// Changed reports whether the command itself set or unset a variable.
+	Changed(name string) bool
 }
 
 // Host is the evaluation that a call is part of. It collects actions, evaluates
@@ -73,3 +78,6 @@ type Entry struct {
 	Name string
 	Type fs.FileMode
 }
+
+// Knows reports whether the table has a row for a program's name.
+func Knows(name string) bool { return lookup(name) != nil }

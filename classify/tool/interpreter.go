@@ -162,3 +162,8 @@ func (e codeEnv) Lookup(name string) (string, bool) {
 	}
 	return e.base.Lookup(name)
 }
+
+func (e codeEnv) Changed(name string) bool {
+	_, set := e.set[name]
+	return set || e.base != nil && e.base.Changed(name)
+}

@@ -1,0 +1,138 @@
+package classify
+
+import (
+	"slices"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"agentrelay/classify/action"
+	"agentrelay/classify/tool"
+)
+
+// A callFrame is a running function, or a file being sourced.
+type callFrame struct {
+	function *syntax.Stmt // nil for a file
+	returned landing
+	locals   []binding
+	outer    *callFrame
+}
+
+// A binding is what a name meant before it was given a temporary value.
+type binding struct {
+	name  string
+	value *variable
+}
+
+func (e *evaluator) define(decl *syntax.FuncDecl) outcome {
+	f := &function{body: decl.Body, file: e.source}
+	if decl.Name != nil {
+		e.setFunction(decode(decl.Name.Value), f)
+	} else if len(decl.Names) == 0 { // zsh's anonymous function
+		return e.callFunction(f, list{})
+	}
+	for _, name := range decl.Names {
+		e.setFunction(decode(name.Value), f)
+	}
+	return e.result(yes)
+}
+
+func (e *evaluator) setFunction(name string, f *function) {
+	if e.s.functions.get(name) != f {
+		s := e.change()
+		s.functions = s.functions.with(name, f)
+	}
+}
+
+func (e *evaluator) exportFunction(name string) {
+	if f := e.s.functions.get(name); f != nil {
+		copied := *f
+		copied.exported = true
+		e.setFunction(name, &copied)
+	}
+}
+
+// invoke evaluates a command whose name is that of a function.
+func (e *evaluator) invoke(f *function, words list) outcome {
+	// A script file's function under a tool's name, as agents define for grep and
+	// find, stands in for that tool, however it goes about it.
+	standsIn := f.file != "" && !e.script && tool.Knows(words.items[0])
+	s := e.s
+	o := e.branch(f.unsure, func() outcome { return e.callFunction(f, list{words.items[1:], words.loose}) })
+	if !f.unsure && !standsIn {
+		return o
+	}
+	e.s = s
+	return e.both(o, e.branch(f.unsure, func() outcome { return e.builtinOrProgram(words) }))
+}
+
+func (e *evaluator) callFunction(f *function, args list) (o outcome) {
+	active := 0
+	for c := e.call; c != nil; c = c.outer {
+		if c.function == f.body {
+			active++
+		}
+	}
+	if active >= maxRecursion {
+		if e.forks >= maxRecursion && len(args.items) == 0 {
+			e.report(action.Privilege, "starts copies of itself without end")
+		}
+		e.report(action.Opaque, "a function that calls itself")
+		return e.printsUnknown(maybe)
+	}
+	run := func() outcome {
+		return e.called(f.body, &args, func() outcome { return e.stmt(f.body) })
+	}
+	e.repeatedly(func() {
+		if f.file != "" {
+			o = e.inScript(f.file, run)
+		} else {
+			o = run()
+		}
+	})
+	return o
+}
+
+// called evaluates the body of a function or sourced file, with args as the
+// positional parameters unless that is nil.
+func (e *evaluator) called(function *syntax.Stmt, args *list, body func() outcome) outcome {
+	call, loops, outerArgs := &callFrame{function: function, outer: e.call}, e.loops, e.s.args
+	e.call, e.loops = call, nil
+	if args != nil {
+		e.change().args = *args
+	}
+	o := e.land(&call.returned, body())
+	e.call, e.loops = call.outer, loops
+	return e.then(o, func() {
+		e.restore(call.locals)
+		if args != nil {
+			e.change().args = outerArgs
+		}
+	})
+}
+
+// makeLocal gives the running function a variable of its own.
+func (e *evaluator) makeLocal(name string) {
+	call := e.call
+	for call != nil && call.function == nil {
+		call = call.outer
+	}
+	if call == nil || hasHole(name) {
+		return
+	}
+	current := e.s.vars.get(name)
+	e.charge(len(call.locals) * itemSize)
+	i := slices.IndexFunc(call.locals, func(b binding) bool { return b.name == name })
+	if i < 0 {
+		call.locals = append(call.locals, binding{name, current})
+	}
+	if i < 0 || call.locals[i].value == current {
+		e.store(name, variable{attributes: e.s.variable(name).attributes & exported})
+	}
+}
+
+func (e *evaluator) restore(bindings []binding) {
+	for _, b := range slices.Backward(bindings) {
+		s := e.change()
+		s.vars = s.vars.with(b.name, b.value)
+	}
+}

@@ -1,0 +1,114 @@
+package classify
+
+import (
+	"slices"
+	"strings"
+
+	"agentrelay/classify/action"
+)
+
+// optionNamed returns the option that a letter of set, or a name of set -o,
+// shopt or setopt, stands for. It is 0 for those that change nothing here.
+func optionNamed(name string) options {
+	if len(name) > 1 {
+		name = strings.ReplaceAll(strings.ToLower(name), "_", "")
+	}
+	switch name {
+	case "e", "errexit":
+		return errExit
+	case "u", "nounset":
+		return noUnset
+	case "f", "noglob":
+		return noGlob
+	case "a", "allexport":
+		return allExport
+	case "pipefail":
+		return pipeFail
+	case "dotglob", "globdots":
+		return dotGlob
+	case "nullglob":
+		return nullGlob
+	case "nocaseglob":
+		return noCaseGlob
+	case "nocasematch":
+		return noCaseMatch
+	case "globstar":
+		return globStar
+	case "lastpipe":
+		return lastPipe
+	}
+	return 0
+}
+
+func (e *evaluator) setOptions(names []string, on bool) outcome {
+	for _, name := range names {
+		e.setOption(optionNamed(name), on)
+	}
+	return e.result(yes)
+}
+
+func (e *evaluator) shopt(args list) outcome {
+	flags, names := cutFlags(args.items, "")
+	if !flags.has('s') && !flags.has('u') {
+		return e.printsUnknown(maybe)
+	}
+	return e.setOptions(names, flags.has('s'))
+}
+
+func (e *evaluator) setBuiltin(args list) outcome {
+	words := args.items
+	if len(words) == 0 || len(words) == 1 && strings.TrimLeft(words[0], "-+") == "o" {
+		return e.printsUnknown(yes)
+	}
+	replaces := false
+	for !replaces && len(words) > 0 && strings.IndexAny(words[0], "-+") == 0 {
+		word := words[0]
+		words, replaces = words[1:], word == "--" || word == "-" && len(words) > 1
+		for _, letter := range word[1:] {
+			name := string(letter)
+			if letter == 'o' && len(words) > 0 {
+				name, words = words[0], words[1:]
+			}
+			e.setOption(optionNamed(name), word[0] == '-')
+		}
+	}
+	if replaces || len(words) > 0 {
+		e.change().args = list{words, args.loose}
+	}
+	return e.result(yes)
+}
+
+func (e *evaluator) shift(args list) outcome {
+	n, all := countArgument(args), e.s.args
+	switch {
+	case !n.known && len(all.items) > 0:
+		e.change().args = list{}.either(all)
+		return e.result(maybe)
+	case hasHole(all.count()) && n.value >= 0:
+		e.change().args = all.from(int(n.value))
+		return e.result(maybe)
+	case n.value < 0 || n.value > int64(len(all.items)):
+		return e.result(no)
+	}
+	e.change().args = all.from(int(n.value))
+	return e.result(yes)
+}
+
+// getopts only decides the case in which there are no options.
+func (e *evaluator) getopts(args list) outcome {
+	if len(args.items) < 2 {
+		return e.result(no)
+	}
+	words := args.items[2:]
+	if len(words) == 0 {
+		words = e.s.args.items
+	}
+	if !slices.ContainsFunc(words, func(word string) bool { return strings.IndexAny(word, "-\x00") == 0 }) {
+		e.set(args.items[1], "?")
+		return e.result(no)
+	}
+	for _, name := range [...]string{args.items[1], "OPTARG", "OPTIND"} {
+		e.set(name, action.Unknown)
+	}
+	return e.result(maybe)
+}

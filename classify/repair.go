@@ -1,0 +1,80 @@
+package classify
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// repair rewrites a construct that real shells accept and the parser does not
+// into one that runs the same commands. It reports whether it found one.
+func repair(text string, dialect syntax.LangVariant, err error) (string, bool) {
+	// A here-document may end with the text.
+	if _, rest, ok := strings.Cut(err.Error(), "unclosed here-document "); ok {
+		delimiter, unquoteErr := strconv.Unquote(rest)
+		return text + "\n" + delimiter + "\n", unquoteErr == nil
+	}
+	at := min(int(errorPosition(err).Offset()), len(text))
+	if dialect == syntax.LangZsh {
+		if mended, ok := repairZsh(text, at); ok {
+			return mended, true
+		}
+	}
+	// What is not arithmetic after "((" is a subshell in a subshell.
+	if i := strings.LastIndex(text[:min(at+len("$(("), len(text))], "(("); i >= 0 {
+		return text[:i+1] + " " + text[i+1:], true
+	}
+	return text, false
+}
+
+type rewrite struct {
+	from *regexp.Regexp
+	to   string
+}
+
+// zshShortForms spells out zsh's short forms of compound commands.
+var zshShortForms = sync.OnceValue(func() []rewrite {
+	const (
+		items  = `\(((?:[^()\n]|\([^()\n]*\))*)\)`
+		braces = `\{((?:[^{}]|\{[^{}]*\})*)\}`
+		test   = `(\[\[.*?\]\]|\(\(.*?\)\))`
+	)
+	var rewrites []rewrite
+	for _, pair := range [][2]string{
+		{`\}\s*always\s*\{`, `}; {`},
+		{`(?s)\bforeach (\w+) ` + items + `(.*?)\bend\b`, "for $1 in $2; do :\n${3}done"},
+		{`\bfor (\w+) ` + items + `[;\s]*do\b`, `for $1 in $2; do`},
+		{`\bfor (\w+) ` + items + `\s*` + braces, "for $1 in $2; do $3\ndone"},
+		{`\bfor (\w+) ` + items + ` *([^;\n]+)`, "for $1 in $2; do $3\ndone"},
+		{`\bfor (\w+) (\w+) in ([^;\n]*)[;\s]*do\b`, `for $1 in $3; do for $2 in $3; do :; done;`},
+		{`\brepeat (\S+?)[;\s]+do\b`, `for _ in $1 $1; do`},
+		{`\brepeat (\S+)\s*` + braces, "for _ in $1 $1; do $2\ndone"},
+		{`\bif ` + test + `\s*` + braces + `\s*else\s*` + braces, "if $1; then $2\nelse $3\nfi"},
+		{`\bif ` + test + `\s*` + braces, "if $1; then $2\nfi"},
+		{`\bwhile ` + test + `\s*` + braces, "while $1; do $2\ndone"},
+		{`\bfor (\w+) in ([^;\n]*); *((?:[^d;\s]|d[^o]|do\S)[^;\n]*)`, "for $1 in $2; do $3\ndone"},
+	} {
+		rewrites = append(rewrites, rewrite{regexp.MustCompile(pair[0]), pair[1]})
+	}
+	return rewrites
+})
+
+// repairWindow is how far from an error a short form is looked for.
+const repairWindow = 4096
+
+// repairZsh spells out the short form in which the parser stopped.
+func repairZsh(text string, at int) (string, bool) {
+	start := max(at-repairWindow, 0)
+	near := text[start:min(at+repairWindow, len(text))]
+	for _, r := range zshShortForms() {
+		for _, match := range r.from.FindAllStringSubmatchIndex(near, -1) {
+			if from, to := start+match[0], start+match[1]; from <= at && at <= to {
+				return text[:from] + string(r.from.ExpandString(nil, r.to, near, match)) + text[to:], true
+			}
+		}
+	}
+	return text, false
+}

@@ -1,0 +1,96 @@
+package classify
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"agentrelay/classify/tool"
+)
+
+// simple evaluates a simple command whose words have been expanded.
+func (e *evaluator) simple(call *syntax.CallExpr, words list) outcome {
+	if len(words.items) == 0 {
+		for _, node := range call.Assigns {
+			e.assign(e.expandAssignment(node))
+		}
+		return e.result(e.substs)
+	}
+	var saved []binding
+	for _, node := range call.Assigns {
+		a := e.expandAssignment(node)
+		saved = append(saved, binding{a.name, e.s.vars.get(a.name)})
+		e.declareOne(a, exported, 0)
+	}
+	o := e.aliased(call.Args[0], words)
+	if saved == nil {
+		return o
+	}
+	return e.then(o, func() { e.restore(saved) })
+}
+
+// aliased evaluates a command with and without the alias for its first word.
+// Whether that applies depends on the shell, its options and the line breaks.
+func (e *evaluator) aliased(first *syntax.Word, words list) outcome {
+	name := words.items[0]
+	alias := e.s.aliases.get(name)
+	if alias == nil || first.Lit() != name || slices.Contains(e.aliasing, name) {
+		return e.dispatch(words)
+	}
+	text := []string{*alias}
+	for _, word := range words.items[1:] {
+		text = append(text, quote(word))
+	}
+	s := e.s
+	return e.branch(true, func() outcome {
+		plain := e.dispatch(words)
+		aliasing := e.aliasing
+		e.s, e.aliasing = s, append(slices.Clip(aliasing), name)
+		o := e.evaluate(strings.Join(text, " "))
+		e.aliasing = aliasing
+		return e.both(plain, o)
+	})
+}
+
+// dispatch evaluates a function, a builtin or a program.
+func (e *evaluator) dispatch(words list) outcome {
+	if len(words.items) == 0 {
+		return e.result(yes)
+	}
+	if f := e.s.functions.get(words.items[0]); f != nil {
+		return e.invoke(f, words)
+	}
+	return e.builtinOrProgram(words)
+}
+
+func (e *evaluator) builtinOrProgram(words list) outcome {
+	if len(words.items) == 0 {
+		return e.result(yes)
+	}
+	e.enter()
+	defer e.leave()
+	if run := builtins[words.items[0]]; run != nil {
+		return run(e, list{words.items[1:], words.loose})
+	}
+	if isEmpty(words.items[0]) == maybe && words.loose && len(words.items) > 1 {
+		// The unknown word may be none at all, or a prefix such as "sudo".
+		s := e.s
+		e.branch(true, func() outcome { return e.dispatch(list{words.items[1:], true}) })
+		e.s = s
+	}
+	return e.start(words.items, e.s)
+}
+
+// start evaluates a program, with env as its environment.
+func (e *evaluator) start(argv []string, env tool.Env) outcome {
+	c := tool.Call{
+		Argv: argv, Dir: e.s.dir, Env: env, Stdin: e.fds.input(0).text,
+		Remote: e.remote, Unheard: e.fds.output(1) == nil, Host: e,
+	}
+	e.print(e.Exec(c))
+	if isEmpty(argv[0]) == maybe {
+		e.setOption(unseenCode, true) // it may be a builtin such as eval
+	}
+	return e.result(maybe)
+}

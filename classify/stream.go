@@ -1,0 +1,137 @@
+package classify
+
+import (
+	"strconv"
+	"strings"
+
+	"agentrelay/classify/action"
+)
+
+// A descriptor is an open file of the shell. It hides those after it that have
+// the same number.
+type descriptor struct {
+	number int
+	in     *input  // nil if what it would read is not known
+	out    *output // nil if nothing depends on what is written
+	next   *descriptor
+}
+
+// An input is the text that is left to read. In streams a NUL separator is
+// spelled as a newline, since NUL starts a hole.
+type input struct {
+	text string
+	path string // the file that it comes from, or ""
+	// document marks a here-document, in which newlines are only newlines.
+	document bool
+}
+
+// An output collects what is printed.
+type output struct {
+	parts []string
+	// certain is the evaluator's aside at which text is sure to be printed.
+	certain int
+}
+
+func (d *descriptor) find(number int) *descriptor {
+	for d != nil && d.number != number {
+		d = d.next
+	}
+	return d
+}
+
+func (d *descriptor) input(number int) *input {
+	if d = d.find(number); d == nil || d.in == nil {
+		return &input{text: action.Unknown}
+	}
+	return d.in
+}
+
+func (d *descriptor) output(number int) *output {
+	if d = d.find(number); d == nil {
+		return nil
+	}
+	return d.out
+}
+
+// detached returns standard streams that can be used without affecting d.
+func (d *descriptor) detached() *descriptor {
+	in := *d.input(0)
+	return &descriptor{in: &in}
+}
+
+// open puts a descriptor in force.
+func (e *evaluator) open(number int, in *input, out *output) {
+	e.fds = &descriptor{number, in, out, e.fds}
+}
+
+func (e *evaluator) newOutput(heard bool) *output {
+	if !heard {
+		return nil
+	}
+	return &output{certain: e.aside}
+}
+
+func (o *output) text() string {
+	if o == nil {
+		return action.Unknown
+	}
+	return strings.Join(o.parts, "")
+}
+
+// print writes to standard output.
+func (e *evaluator) print(text string) {
+	out := e.fds.output(1)
+	if out == nil || text == "" {
+		return
+	}
+	e.charge(len(text))
+	if e.aside > out.certain && (e.script || !strings.HasSuffix(text, "\n")) {
+		text = holeFor(text)
+	} else if e.aside > out.certain {
+		// On a command line a line that may be printed counts, as a branch does.
+		// The hole keeps anyone from relying on it.
+		text += action.Unknown + "\n"
+	}
+	out.parts = append(out.parts, text)
+}
+
+func (e *evaluator) printsUnknown(succeeds truth) outcome {
+	e.print(action.Unknown)
+	return e.result(succeeds)
+}
+
+// descriptorNamed returns the number of the descriptor that a path stands for.
+func descriptorNamed(path string) (int, bool) {
+	switch path {
+	case "/dev/stdin":
+		return 0, true
+	case "/dev/stdout":
+		return 1, true
+	case "/dev/stderr":
+		return 2, true
+	}
+	for _, folder := range [...]string{"/dev/fd/", "/proc/self/fd/"} {
+		if name, ok := strings.CutPrefix(path, folder); ok {
+			n, err := strconv.Atoi(name)
+			return n, err == nil
+		}
+	}
+	return 0, false
+}
+
+// isStream reports whether path names no file, but something already open.
+func isStream(path string) bool {
+	_, open := descriptorNamed(path)
+	return open || path == "/dev/null" || path == "/dev/tty"
+}
+
+// firstStream is the descriptor of the first process substitution.
+const firstStream = 63
+
+// newStream returns the name of a pipe that holds text.
+func (e *evaluator) newStream(text string) string {
+	path := "/dev/fd/" + strconv.Itoa(firstStream+e.files.streams)
+	e.files.streams++
+	e.files.put(path, file{text: text})
+	return path
+}

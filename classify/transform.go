@@ -1,0 +1,186 @@
+package classify
+
+import (
+	"path"
+	"strings"
+	"unicode/utf8"
+
+	"mvdan.cc/sh/v3/pattern"
+	"mvdan.cc/sh/v3/syntax"
+
+	"agentrelay/classify/action"
+)
+
+// transform applies the operator of ${name…}, if there is one.
+func (e *evaluator) transform(p *syntax.ParamExp, v value) value {
+	switch {
+	case p.Slice != nil:
+		return e.slice(p, v)
+	case p.Repl != nil:
+		return e.replace(p.Repl, v)
+	case len(p.Modifiers) > 0:
+		for _, modifier := range p.Modifiers {
+			v = v.mapped(func(text string) string { return e.modify(text, modifier.Value) })
+		}
+		return v
+	case p.Exp == nil:
+		return v
+	}
+	operand := e.pattern(p.Exp.Word)
+	return v.mapped(func(text string) string {
+		switch op := p.Exp.Op; {
+		case op >= syntax.RemSmallSuffix && op <= syntax.RemLargePrefix:
+			return e.trim(text, operand, op)
+		case op == syntax.OtherParamOps:
+			return e.convert(text, op.String()+operand)
+		case operand == "":
+			return e.convert(text, op.String())
+		}
+		return holeFor(text)
+	})
+}
+
+// convert applies an operator that takes no pattern.
+func (e *evaluator) convert(text, op string) string {
+	_, first := utf8.DecodeRuneInString(text)
+	switch op {
+	case "^^", "@U":
+		return strings.ToUpper(text)
+	case ",,", "@L":
+		return strings.ToLower(text)
+	case "^", "@u":
+		return strings.ToUpper(text[:first]) + text[first:]
+	case ",":
+		return strings.ToLower(text[:first]) + text[first:]
+	case "@Q":
+		return quote(text)
+	case "@E":
+		return ansiQuoted(text)
+	case "@P": // expands as a prompt, which runs substitutions
+		e.operand(nil, e.parseWord(text), true)
+	}
+	return holeFor(text)
+}
+
+// modify applies one of zsh's modifiers, as in ${file:h}.
+func (e *evaluator) modify(text, modifier string) string {
+	if hasHole(text) {
+		return holeFor(text)
+	}
+	switch modifier {
+	case "h":
+		return path.Dir(text)
+	case "t":
+		return path.Base(text)
+	case "r":
+		return strings.TrimSuffix(text, path.Ext(text))
+	case "e":
+		return strings.TrimPrefix(path.Ext(text), ".")
+	case "a", "A":
+		return e.path(text)
+	case "u":
+		return strings.ToUpper(text)
+	case "l":
+		return strings.ToLower(text)
+	}
+	return action.Unknown
+}
+
+// trim removes a prefix or suffix that matches a pattern.
+func (e *evaluator) trim(text, pat string, op syntax.ParExpOperator) string {
+	if text == "" {
+		return ""
+	}
+	// The first group is what is kept.
+	key := matcherKey{pattern: pat, before: "^(?:", after: ")(.*)$"}
+	switch op {
+	case syntax.RemSmallPrefix:
+		key.mode = pattern.Shortest
+	case syntax.RemSmallSuffix:
+		key.before, key.after = "^(.*)(?:", ")$"
+	case syntax.RemLargeSuffix:
+		key.before, key.after = "^(.*?)(?:", ")$"
+	}
+	m := e.matcher(key, text)
+	if m == nil {
+		return holeFor(text)
+	}
+	groups := m.FindStringSubmatch(text)
+	switch {
+	case groups == nil:
+		return text
+	case op == syntax.RemSmallSuffix || op == syntax.RemLargeSuffix:
+		return keepHole(groups[1], text)
+	}
+	return keepHole(groups[len(groups)-1], text)
+}
+
+// keepHole returns what was made of text, still with a hole if text had one:
+// the pattern may have matched differently inside it.
+func keepHole(result, text string) string {
+	if hole := holeFor(text); hasHole(text) && !strings.Contains(result, hole) {
+		return strings.Trim(result, action.Unknown+action.Downloaded) + hole
+	}
+	return result
+}
+
+func (e *evaluator) replace(r *syntax.Replace, v value) value {
+	key := matcherKey{pattern: e.pattern(r.Orig), before: "(?:", after: ")"}
+	with := e.text(r.With)
+	if rest, ok := strings.CutPrefix(key.pattern, "#"); ok && !r.All {
+		key.pattern, key.before = rest, "^(?:"
+	} else if rest, ok := strings.CutPrefix(key.pattern, "%"); ok && !r.All {
+		key.pattern, key.after = rest, ")$"
+	} else if key.pattern == "" {
+		return v
+	}
+	return v.mapped(func(text string) string {
+		m := e.matcher(key, text)
+		if m == nil || strings.Contains(with, "&") {
+			return holeFor(text, with)
+		}
+		if r.All {
+			e.charge(len(text) * len(with))
+			return keepHole(m.ReplaceAllLiteralString(text, with), text)
+		}
+		if at := m.FindStringIndex(text); at != nil {
+			return keepHole(text[:at[0]]+with+text[at[1]:], text)
+		}
+		return text
+	})
+}
+
+// slice handles ${name:offset:length}.
+func (e *evaluator) slice(p *syntax.ParamExp, v value) value {
+	offset, length := e.arithmetic(p.Slice.Offset), known(maxBytes)
+	if p.Slice.Length != nil {
+		length = e.arithmetic(p.Slice.Length)
+	}
+	if !offset.known || !length.known || hasHole(v.count()) || v.spread == "" && hasHole(v.items[0]) {
+		return v.unknown()
+	}
+	if v.spread == "" {
+		e.charge(len(v.items[0]) * 4)
+		return single(decode(string(window([]rune(encode(v.items[0])), offset.value, length.value))), v.set)
+	}
+	if p.Index == nil { // the positional parameters count from $0
+		v.items = append([]string{e.process.name}, v.items...)
+	}
+	v.items = window(v.items, offset.value, length.value)
+	return v
+}
+
+// window returns part of items. Negative numbers count from the end.
+func window[T any](items []T, offset, length int64) []T {
+	size := int64(len(items))
+	if offset < 0 {
+		offset += size
+	}
+	if offset < 0 || offset > size {
+		return nil
+	}
+	if length < 0 {
+		length = max(size+length-offset, 0)
+	}
+	return items[offset : offset+min(length, size-offset)]
+}
