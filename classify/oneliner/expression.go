@@ -51,7 +51,7 @@ func (r *reader) level(c *cursor, op string) int {
 	switch k := c.peek().kind; {
 	case k == word && r.Language.connectives[op], op == "|" && !r.Language.commands:
 		return loose
-	case k == operator && op != "," && !(op == "&" && r.Language.commands):
+	case k == operator && (op != "&" || !r.Language.commands):
 		return levels[op]
 	}
 	return 0

@@ -213,7 +213,7 @@ func (r *reader) bareArguments(c *cursor) []value {
 	}
 	all := c.takeWhile(func() bool {
 		symbol := c.symbol()
-		return symbol != ";" && symbol != "do" && !(c.peek().kind == word && r.Language.connectives[symbol])
+		return symbol != ";" && symbol != "do" && !r.Language.connectives[symbol]
 	})
 	return r.items(all)
 }

@@ -45,8 +45,8 @@ func each(c call) value {
 // forForm reads the loops of the languages with braces: "(x of list)",
 // "(list as x)" and "x (list)", then the body.
 func forForm(r *reader, c *cursor) value {
-	for c.accept("await") || c.accept("my") {
-	}
+	c.accept("await")
+	c.accept("my")
 	targets := []value{{from: "$_"}}
 	if c.peek().kind == variable {
 		targets[0].from = r.name(c, c.take().token)
