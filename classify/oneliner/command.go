@@ -94,3 +94,34 @@ func runsAs(c call) value {
 	}
 	return c.start(Command{Argv: argv})
 }
+
+// The types of the objects of libraries that drive git. Their text is the folder.
+const (
+	repositoryType = "<repository>"
+	gitType        = "<git>"
+	remoteType     = "<remote>"
+)
+
+// opensRepository is an effect that returns an object for the folder in its
+// first argument, or else for the working directory.
+func opensRepository(ref string) effect {
+	return func(c call) value {
+		if dir, ok := c.given(0, "path"); ok {
+			return objectOf(ref, c.absolute(dir.text))
+		}
+		return objectOf(ref, c.Dir)
+	}
+}
+
+// gitCalls returns rows for the methods of a type that are named after git's
+// subcommands, and take their arguments.
+func gitCalls(ref string, subcommands ...string) map[string]effect {
+	rows := map[string]effect{}
+	for _, subcommand := range subcommands {
+		rows[ref+"."+subcommand] = func(c call) value {
+			c.run(Command{Argv: append([]string{"git", subcommand}, words(c.from(1).args...)...), Dir: c.absolute(c.arg(0).text)})
+			return c.arg(0)
+		}
+	}
+	return rows
+}

@@ -182,6 +182,8 @@ func (r *reader) operand(c *cursor) value {
 		return r.template(n.inside)
 	case commandGroup:
 		return text(r.run(Command{Script: r.template(n.inside).text, Dir: r.Dir}))
+	case globGroup:
+		return globsFromHome(r.with(r.template(n.inside)))
 	case wordsGroup:
 		return texts(fields(r.template(n.inside).text))
 	case endBlock:
@@ -300,7 +302,7 @@ func (r *reader) subscript(v value, index []value) value {
 		return r.call(r.resolve(v.ref+".[]"), index)
 	case v.shape == named:
 		return r.member(v, key)
-	case v.shape != list || !r.mayCopy(len(v.items)/8):
+	case v.shape != list && !v.blank() || !r.mayCopy(len(v.items)/8):
 		return derived(v)
 	}
 	if i, err := strconv.Atoi(key); err == nil && 0 <= i && i < len(v.items) && index[0].key == "" {

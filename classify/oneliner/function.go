@@ -222,7 +222,7 @@ func (r *reader) atArgument(c *cursor) bool {
 	switch t := c.peek(); t.kind {
 	case word:
 		return !r.Language.connectives[c.text(t)]
-	case variable, number, opaque, stringGroup, commandGroup, wordsGroup:
+	case variable, number, opaque, stringGroup, commandGroup, globGroup, wordsGroup:
 		return true
 	case brackets:
 		return t.spaced

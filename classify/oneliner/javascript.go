@@ -58,11 +58,20 @@ var javascript = sync.OnceValue(func() *Language {
 			"dotenv/config":         loadsDotenv,
 			processType + ".stdout": plain,
 		}),
-		calls: table(commonMethods, javascriptFiles, map[string]effect{
-			"require":                           imports,
-			"module.createRequire":              gives(value{shape: named, ref: "require", text: action.Unknown}),
-			"util.promisify":                    same,
-			"String Buffer.from":                plain,
+		calls: table(commonMethods, javascriptFiles, gitCalls(gitType, "push", "reset", "checkout", "stash"), map[string]effect{
+			"simple-git{,.simpleGit,.default}": opensRepository(gitType),
+			gitType + ".{add,commit}":          same,
+			"require":                          imports,
+			"module.createRequire":             gives(value{shape: named, ref: "require", text: action.Unknown}),
+			"util.promisify":                   same,
+			"atob":                             decodesBase64,
+			"Buffer.from": func(c call) value {
+				if c.arg(1).text == "base64" {
+					return decodesBase64(c)
+				}
+				return plain(c)
+			},
+			"String":                            plain,
 			"Object.assign Array.from":          collects,
 			".join":                             joinsList,
 			".replace":                          replaces,

@@ -25,6 +25,7 @@ const (
 	endBlock     // from a reserved word to its "end"
 	stringGroup  // pieces and embedded code
 	commandGroup // a string that is run by the shell
+	globGroup    // a string that is matched against files
 	wordsGroup   // a string that is split into words
 )
 

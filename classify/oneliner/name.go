@@ -117,7 +117,7 @@ func (r *reader) member(v value, name string) value {
 		if property := r.Language.properties[v.ref+"."+name]; property != nil {
 			return property(r.with(v))
 		}
-	case v.shape == list:
+	case v.shape == list, v.blank():
 		return r.subscript(v, []value{text(name)})
 	}
 	return derived(v)
@@ -187,7 +187,11 @@ func (r *reader) set(name string, v value) {
 	}
 	if owner, key, ok := strings.Cut(name, " "); ok {
 		v.key = key
-		name, v = owner, r.add(r.vars[owner], listOf([]value{v}))
+		fields := r.vars[owner]
+		if fields.shape != list {
+			fields = listOf(nil)
+		}
+		name, v = owner, r.add(fields, listOf([]value{v}))
 	}
 	if name == "" {
 		return

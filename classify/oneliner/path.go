@@ -93,3 +93,6 @@ func globs(c call) value {
 	}
 	return texts([]string{pattern})
 }
+
+// globsFromHome is like globs, where a pattern may start with a tilde.
+func globsFromHome(c call) value { return globs(c.with(expandsHome(c))) }

@@ -30,7 +30,7 @@ var perl = sync.OnceValue(func() *Language {
 			"if elsif unless while until": condition,
 		}),
 		synonyms: table(map[string]string{
-			"CORE POSIX Cwd File.{Path,Copy,Slurp,Slurper,Basename,Temp} LWP.Simple Path.Tiny": global,
+			"CORE POSIX Cwd File.{Path,Copy,Slurp,Slurper,Basename,Temp} LWP.Simple MIME.Base64 Path.Tiny": global,
 			"$ENV": environment,
 		}),
 		properties: table(map[string]effect{"STDIN <>": stdin, "$ARGV": arguments()}),
@@ -41,6 +41,7 @@ var perl = sync.OnceValue(func() *Language {
 			"shift":                shifts,
 			"push":                 pushes,
 			"join":                 joinsItems,
+			"decode_base64":        decodesBase64,
 			"sprintf":              printsFormat,
 			"readline scalar":      plain,
 
@@ -64,7 +65,7 @@ var perl = sync.OnceValue(func() *Language {
 			"cwd getcwd":                     workingDir,
 			"dirname":                        parent,
 			"tempdir":                        newTempDir,
-			"glob":                           func(c call) value { return globs(c.with(expandsHome(c))) },
+			"glob":                           globsFromHome,
 			"File.Spec.{catfile,catdir}":     appendsPaths,
 			"path":                           makes(pathType, func(c call) value { return text(c.expandHome(joins(c).text)) }),
 			pathType + ".{slurp,slurp_utf8,slurp_raw,lines}": reads,
@@ -163,7 +164,7 @@ func perlAngles(l *lexer) bool {
 	}
 	n += l.wordLength(l.pos + n)
 	if l.at(n) != '>' {
-		return false
+		return perlGlob(l)
 	}
 	if n == 1 {
 		l.emit(variable, 2)
@@ -172,6 +173,16 @@ func perlAngles(l *lexer) bool {
 	l.pos++
 	l.emit(variable, n-1)
 	l.pos++
+	return true
+}
+
+// perlGlob reads <pattern>.
+func perlGlob(l *lexer) bool {
+	rest := l.src[l.pos:min(l.pos+shortText, len(l.src))]
+	if end := strings.IndexAny(rest, "> \n;"); end < 0 || rest[end] != '>' {
+		return false
+	}
+	l.delimited(quote{holes: variables, makes: globGroup})
 	return true
 }
 

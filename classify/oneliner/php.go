@@ -49,6 +49,7 @@ var php = sync.OnceValue(func() *Language {
 			},
 			"sprintf":        printsFormat,
 			"implode join":   joinsItems,
+			"base64_decode":  decodesBase64,
 			"trim":           trims,
 			"escapeshellarg": quotesWord,
 			"array":          func(c call) value { return listOf(c.args) },

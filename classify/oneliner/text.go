@@ -1,6 +1,7 @@
 package oneliner
 
 import (
+	"encoding/base64"
 	"os"
 	"slices"
 	"strconv"
@@ -204,4 +205,13 @@ func slicesFrom(c call) value {
 		return derived(all)
 	}
 	return listOf(slices.Clip(all.items[start:]))
+}
+
+func decodesBase64(c call) value {
+	if s := c.arg(0).text; c.editable(s) {
+		if data, err := base64.StdEncoding.DecodeString(s); err == nil && action.Known(string(data)) {
+			return text(string(data))
+		}
+	}
+	return derived(c.args...)
 }
