@@ -169,9 +169,9 @@ func (r *reader) providerPath(name string) string {
 
 // paths returns the files that a cmdlet is about, with a hole for a wildcard.
 func (c call) paths() []string {
-	all := words(c.named("path", "literalpath", "filepath", pipedKey))
-	for i, name := range all {
-		all[i] = globs(c.with(text(c.providerPath(name)))).items[0].text
+	var all []string
+	for _, name := range words(c.named("path", "literalpath", "filepath", pipedKey)) {
+		all = append(all, words(globs(c.with(text(c.providerPath(name)))))...)
 	}
 	return all
 }
@@ -198,7 +198,11 @@ func readsContent(c call) value {
 
 func writesContent(c call) value {
 	for _, path := range c.explicit().paths() {
-		writes(call{c.reader, append([]value{text(path), c.named("value", "inputobject", pipedKey)}, c.args...)})
+		if c.flag("append") {
+			c.keep(path)
+		} else {
+			c.write(path, c.named("value", "inputobject", pipedKey).text)
+		}
 	}
 	return c.named(pipedKey)
 }

@@ -305,6 +305,9 @@ func (r *reader) subscript(v value, index []value) value {
 	case v.shape != list && !v.blank() || !r.mayCopy(len(v.items)/8):
 		return derived(v)
 	}
+	if index[0].key != "" && index[0].blank() { // list[1:]
+		return slicesFrom(r.with(v.detached(), text(index[0].key)))
+	}
 	if i, err := strconv.Atoi(key); err == nil && 0 <= i && i < len(v.items) && index[0].key == "" {
 		return v.items[i].detached()
 	}

@@ -117,7 +117,7 @@ func loads(c call) value {
 func parses(c call) value { return derived(loads(c)) }
 
 func writes(c call) value {
-	if mode, _ := c.option("flag", "flags", "mode"); strings.HasPrefix(mode.text, "a") || c.flag("append") {
+	if mode, _ := c.option("flag", "flags", "mode"); strings.HasPrefix(mode.text, "a") {
 		return keeps(c)
 	}
 	c.write(c.file(), c.arg(1, "data").text)

@@ -27,7 +27,8 @@ func (r *reader) identifier(c *cursor, t token) value {
 		return r.arrow(c, parameterNamed(name))
 	}
 	v := r.lookup(name)
-	if t.kind == word && r.Language.bareCalls && !c.is("=") && !c.is("=>") && r.callable(v) {
+	isModule := 'A' <= name[0] && name[0] <= 'Z' && r.Language.members[c.symbol()] // URI.open, not URI(text)
+	if t.kind == word && r.Language.bareCalls && !isModule && !c.is("=") && !c.is("=>") && r.callable(v) {
 		return r.apply(c, v, nil)
 	}
 	v.from = name

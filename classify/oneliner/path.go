@@ -81,17 +81,25 @@ func baseName(c call) value {
 	return text(path.Base(c.file()))
 }
 
-// globs returns a list of one path, with a hole where the pattern's first
-// wildcard is. A pattern may follow a folder.
+// globs returns a list that stands for the paths that a pattern matches: one with
+// a hole from the first wildcard on, and for "name*" also the name. A pattern
+// may follow a folder.
 func globs(c call) value {
 	pattern := joins(c).text
+	paths := []string{pattern}
 	if i := strings.IndexAny(pattern[:min(len(pattern), maxPath)], "*?[{"); i >= 0 {
-		pattern = pattern[:i] + action.Unknown
+		paths[0] = pattern[:i] + action.Unknown
+		if stem := pattern[:i]; pattern[i:] == "*" && strings.Trim(stem[strings.LastIndexByte(stem, '/')+1:], ".") != "" {
+			paths = append(paths, stem)
+		}
 	}
+	matches := texts(paths)
 	if c.arg(0).ref == pathType {
-		return listOf([]value{objectOf(pathType, pattern)})
+		for i, name := range paths {
+			matches.items[i] = objectOf(pathType, name)
+		}
 	}
-	return texts([]string{pattern})
+	return matches
 }
 
 // globsFromHome is like globs, where a pattern may start with a tilde.
