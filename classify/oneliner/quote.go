@@ -186,13 +186,23 @@ func (l *lexer) heredoc() bool {
 	if marked {
 		n++
 	}
-	q, quotes := l.lang.quotes[l.at(n)]
-	if quotes {
+	if l.lang.topics && l.at(n) == ' ' && l.at(n+1) == '\'' {
 		n++
+	}
+	q, quotes := l.lang.quotes[l.at(n)]
+	length := l.wordLength(l.pos + n)
+	if quotes {
+		mark := l.at(n)
+		for n++; length < maxRefLength && l.at(n+length) > ' ' && l.at(n+length) != mark; {
+			length++
+		}
+		if l.at(n+length) != mark {
+			return false
+		}
 	} else {
 		q = l.lang.quotes['"']
 	}
-	tag := l.src[l.pos+n : l.pos+n+l.wordLength(l.pos+n)]
+	tag := l.src[l.pos+n : l.pos+n+length]
 	if tag == "" || isDigit(tag[0]) || !marked && !quotes && tag != strings.ToUpper(tag) {
 		return false
 	}

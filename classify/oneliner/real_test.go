@@ -52,7 +52,7 @@ var dialects = []dialect{
 		lang: pl, command: []string{"perl", "-"},
 		standIn: "BEGIN { *CORE::GLOBAL::readpipe = sub { print 'sh ', $_[0], qq(\\n) } }\n", call: "readpipe(%s)", concat: " . ",
 		quotes: []string{`'%s\n\''`, `"%s\x41\$"`, `q(%s(a))`, `qq {%s}`, `'#%s'`, `join('-', qw(%s b))`, `sprintf('%%s.', '%s')`},
-		decoys: []string{"# it's %s", "\n=pod\n\n%s\n\n=cut\n", "$x = <<'T';\nit's %s\nT", "s/'/\"/; # %s", "y{'} {a}; # %s", "$x = $#y; $h{s} = $'; # %s"},
+		decoys: []string{"# it's %s", "\n=pod\n\n%s\n\n=cut\n", "$x = <<'T';\nit's %s\nT", "$x = << 'T!';\n\"%s\nT!", "s/'/\"/; # %s", "y{'} {a}; # %s", "$x = $#y; $h{s} = $'; # %s"},
 		places: []string{"%s;", "%s if 1;", "if (1) { %s }", "sub { %s }->();", "$x = 4 / 2; %s; $x / 2;", "%%h = (y => %s);", "for my $i (1) { %s }"},
 	},
 }
