@@ -104,7 +104,7 @@ func (h *codeHost) Do(a action.Action) { h.call.Do(a) }
 
 func (h *codeHost) Run(cmd oneliner.Command) string {
 	c := h.call
-	c.Dir, c.Unheard = cmd.Dir, false
+	c.Dir, c.Unheard, c.FromCode = cmd.Dir, false, true
 	if cmd.Stdin != "" {
 		c.Stdin = cmd.Stdin
 	}
