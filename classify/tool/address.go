@@ -48,7 +48,7 @@ func ParseURL(text string) Address {
 		}
 	}
 	host, port := splitPort(text)
-	addr.Host, addr.Port = normalHost(unescape(host)), portNumber(port)
+	addr.Host, addr.Port = normalHost(unescape(host)), smallNumber(port)
 	if port == "" {
 		addr.Port = schemePorts[addr.Scheme]
 	}
@@ -109,7 +109,8 @@ func splitPort(text string) (host, port string) {
 	return host, port
 }
 
-func portNumber(text string) int {
+// smallNumber parses a count or a port. Anything else is 0.
+func smallNumber(text string) int {
 	n, err := strconv.ParseUint(text, 10, 16)
 	if err != nil {
 		return 0

@@ -27,7 +27,9 @@ type Opt struct {
 	// Name is the option's first name in its list, or as typed if unlisted.
 	Name string
 	// Value is the second value of an option that takes two.
-	Value  string
+	Value string
+	// Before is the index of the first operand that follows the option.
+	Before int
 	option *option
 }
 

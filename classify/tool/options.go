@@ -216,7 +216,7 @@ func (a *Args) add(o *option, name, value string, attached bool, rest []string) 
 	case roleHelp:
 		a.Help = true
 	}
-	a.Opts = append(a.Opts, Opt{Name: o.name, Value: value, option: o})
+	a.Opts = append(a.Opts, Opt{Name: o.name, Value: value, Before: len(a.Operands), option: o})
 	return rest
 }
 

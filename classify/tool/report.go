@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"strings"
 
 	"agentrelay/classify/action"
@@ -57,6 +58,9 @@ func (c Call) Report(kind action.Kind, detail string) {
 func (c Call) OnFile(name string, a action.Action) {
 	if name != "" {
 		a.Path = c.Path(name)
+		if a.Kind == action.Write && isDisk(a.Path) {
+			a = action.Action{Kind: action.Destroy, Detail: "overwrites the device " + action.Show(a.Path)}
+		}
 		c.Do(a)
 	}
 }
@@ -121,8 +125,11 @@ func (c Call) Filtered(names ...string) string {
 	if action.IsDownloaded(c.Stdin) {
 		return action.Downloaded
 	}
+	if strings.Contains(c.Stdin, ownProcess) {
+		return ownProcess
+	}
 	for _, name := range names {
-		if action.IsDownloaded(c.Content(name)) {
+		if action.IsDownloaded(c.written(name)) {
 			return action.Downloaded
 		}
 	}
@@ -137,4 +144,48 @@ func (c Call) Start(argv []string) string {
 	}
 	c.Argv = argv
 	return c.Host.Exec(c)
+}
+
+// written returns what the commands so far have put in a file, or "".
+func (c Call) written(name string) string {
+	if c.Remote {
+		return ""
+	}
+	text, _ := c.Host.Written(c.Path(name))
+	return text
+}
+
+// wrote notes a file's new content.
+func (c Call) wrote(name, text string) {
+	if !c.Remote && name != "" {
+		c.Host.Wrote(c.Path(name), text)
+	}
+}
+
+func (c Call) madeDir(name string) {
+	if !c.Remote && name != "" {
+		c.Host.MadeDir(c.Path(name))
+	}
+}
+
+// expandHome expands a leading "~/", for a path that the shell left alone.
+func (c Call) expandHome(name string) string {
+	if name != "~" && !strings.HasPrefix(name, "~/") {
+		return name
+	}
+	if home := c.Getenv("HOME"); home != "" {
+		return home + name[1:]
+	}
+	return action.Unknown + name[1:]
+}
+
+func (c Call) tempDir() string { return cmp.Or(c.Getenv("TMPDIR"), "/tmp") }
+
+// assigned returns a variable's value if the command text set it, else "".
+// What is inherited is the owner's own choice of server or mirror.
+func (c Call) assigned(name string) string {
+	if c.Env == nil || !c.Env.Changed(name) {
+		return ""
+	}
+	return c.Getenv(name)
 }

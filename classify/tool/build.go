@@ -1,0 +1,189 @@
+package tool
+
+import (
+	"slices"
+	"strings"
+
+	"agentrelay/classify/action"
+)
+
+func init() { register(buildTools) }
+
+// buildTools are compilers, formatters and other languages' package managers.
+// What a build file tells them to start is judged when it starts.
+var buildTools = []Tool{
+	{Names: "go", Style: SingleDash | Exact, Options: "C=dir", Subs: []Tool{
+		{Names: "build test", Options: "o=write coverprofile=write cpuprofile=write memprofile=write trace=write outputdir=keep run= ldflags= tags=", Run: runGoFetch},
+		{Names: "get install mod", Run: runGoFetch},
+		{Names: "run", Style: InOrder, Options: "ldflags= tags= mod=", Run: runGoRun},
+		{Names: "env", Run: runGoEnv},
+		{Names: "tool", Options: "o=write"},
+	}},
+	{Names: "gofmt goimports gofumpt shfmt", Style: SingleDash | Exact, Options: "r= local= i=", Run: rewritesIf("w")},
+	{Names: "clang-format", Style: SingleDash | Exact, Run: rewritesIf("i")},
+	{Names: "rustfmt", Options: "check:dry edition= config= config-path=", Operands: "write..."},
+	{Names: "cargo", Style: Exact, Options: "C=dir Z= config= color= manifest-path= target-dir=keep index=link git=link p,package=", Run: runCargo, Subs: []Tool{
+		{Names: "publish", Options: "n,dry-run:dry", Does: action.Publish, Detail: publishesPackage},
+		{Names: "yank", Does: action.Publish, Detail: changesPackage},
+		{Names: "owner", Options: "a,add= r,remove=", Run: doesIf(action.Publish, changesPackage, "a", "r")},
+		{Names: "release", Options: "x,execute", Run: doesIf(action.Publish, publishesPackage, "x")},
+		{Names: "workspaces ws", Subs: []Tool{{Names: "publish", Options: "dry-run:dry", Does: action.Publish, Detail: publishesPackage}}},
+		{Names: "install", Options: "root=keep version="},
+		{Names: "new init", Options: "name= vcs= edition=", Operands: "keep"},
+		{Names: "build b check c test t run r bench doc clippy fmt clean add remove update fetch package search help"},
+	}},
+	{Names: "rustup", Subs: []Tool{{Names: "run", Style: InOrder, Run: func(c Call, a *Args) string { return c.Start(a.From(1)) }}}},
+	{Names: "gem", Subs: []Tool{
+		{Names: "push", Does: action.Publish, Detail: publishesPackage},
+		{Names: "yank", Does: action.Publish, Detail: changesPackage},
+		{Names: "install fetch update", Options: "s,source=link i,install-dir=keep v,version="},
+	}},
+	{Names: "bundle bundler", Subs: []Tool{{Names: "exec e", Style: InOrder, Run: startOperands}, {Names: "add", Options: "source=link git=link"}}},
+	{Names: "mvn mvnw mvnd", Style: SingleDash | Exact, Options: "f,file= pl,projects= P= s,settings= rf= T= l,log-file=write", Run: runMaven},
+	{Names: "gradle gradlew", Style: Exact, Options: "x,exclude-task= p,project-dir= m,dry-run:dry tests= task= P= D= h:help", Run: runGradle},
+	{Names: "sbt lein", Run: runGradle},
+	{Names: "dotnet", Style: Exact, Options: "o,output=keep s,source=link", Subs: []Tool{
+		{Names: "nuget", Subs: []Tool{{Names: "push delete", Does: action.Publish, Detail: publishesPackage}}},
+		{Names: "ef", Subs: []Tool{{Names: "database", Subs: []Tool{{Names: "drop", Options: "dry-run:dry", Does: action.Destroy, Detail: dropsDatabase}}}}},
+		{Names: "build test run publish pack restore add new"},
+	}},
+	{Names: "nuget choco", Subs: []Tool{{Names: "push delete", Does: action.Publish, Detail: publishesPackage}}},
+	{Names: "dart flutter", Subs: []Tool{{Names: "pub", Subs: []Tool{{Names: "publish", Options: "n,dry-run:dry", Does: action.Publish, Detail: publishesPackage}}}}},
+	{Names: "pod", Subs: []Tool{{Names: "trunk repo", Subs: []Tool{{Names: "push delete deprecate", Does: action.Publish, Detail: publishesPackage}}}}},
+	{Names: "cabal stack", Options: "publish", Subs: []Tool{{Names: "upload", Does: action.Publish, Detail: publishesPackage}}},
+	{Names: "conan luarocks", Subs: []Tool{{Names: "upload", Options: "dry-run:dry", Does: action.Publish, Detail: publishesPackage}}},
+	{Names: "wasm-pack", Subs: []Tool{{Names: "publish", Does: action.Publish, Detail: publishesPackage}}},
+	{Names: "buf oras", Subs: []Tool{{Names: "push", Does: action.Publish, Detail: publishesPackage}}},
+	{Names: "goreleaser", Style: Exact, Options: "f,config= skip= snapshot,skip-publish:dry", Run: runGoreleaser, Subs: []Tool{
+		{Names: "release r publish continue", Run: runGoreleaser},
+	}},
+	{Names: "make gmake", Options: "C,directory=dir f,file,makefile= n,just-print,dry-run,recon:dry I= o= W=", Run: runMake},
+	{Names: "cmake", Style: Exact, Options: "B=keep S= D= G= E prefix=keep", Run: runCmake},
+	{Names: "cc gcc g++ c++ clang clang++ ld as rustc nasm", Style: Exact, Options: "o=write I= L= l= D= U= W=? f=? m=? s=? x= O=? g=? i=? p=? out-dir=keep"},
+	{Names: "javac", Style: SingleDash | Exact, Options: "d=keep"},
+	{Names: "ninja meson ctest bazel bazelisk golangci-lint staticcheck govulncheck shellcheck hadolint yamllint rubocop rspec composer", Style: Raw},
+}
+
+// doesIf is for a command that does something only with one of the options.
+func doesIf(kind action.Kind, detail string, options ...string) func(Call, *Args) string {
+	return func(c Call, a *Args) string {
+		if a.On(options...) && !a.Dry {
+			c.Report(kind, detail)
+		}
+		return action.Unknown
+	}
+}
+
+// rewritesIf is for a formatter that an option makes edit its operands.
+func rewritesIf(option string) func(Call, *Args) string {
+	return func(c Call, a *Args) string {
+		if a.On(option) {
+			for _, name := range a.Operands {
+				c.Write(patternAsHole(name))
+			}
+		}
+		return action.Unknown
+	}
+}
+
+func runGoFetch(c Call, a *Args) string {
+	c.connectAssigned("GOPROXY")
+	if a.Path[0] == "install" {
+		c.Keep(c.assigned("GOBIN"))
+	}
+	return action.Unknown
+}
+
+// runGoRun follows "go run MODULE@VERSION" into a tool that is known by name.
+func runGoRun(c Call, a *Args) string {
+	module, _, versioned := strings.Cut(a.Operand(0), "@")
+	if i := strings.LastIndex(module, "/v"); i > 0 && isNumber(module[i+2:]) {
+		module = module[:i]
+	}
+	if name := baseName(module); versioned && lookup(name) != nil {
+		return c.Start(append([]string{name}, a.From(1)...))
+	}
+	return c.Filtered()
+}
+
+func runGoEnv(c Call, a *Args) string {
+	if a.Has("w", "u") {
+		c.Write(c.expandHome("~/.config/go/env"))
+	}
+	return action.Unknown
+}
+
+// runCargo drops a toolchain, as in "cargo +nightly publish".
+func runCargo(c Call, a *Args) string {
+	if len(c.Argv) > 1 && strings.HasPrefix(c.Argv[1], "+") {
+		return c.Start(slices.Delete(slices.Clone(c.Argv), 1, 2))
+	}
+	return c.Filtered(a.inputs...)
+}
+
+func runMaven(c Call, a *Args) string {
+	for _, goal := range a.Operands {
+		switch goal {
+		case "deploy", "site-deploy", "deploy:deploy", "deploy:deploy-file", "release:perform", "release:prepare", "jib:build", "nexus-staging:release", "docker:push":
+			if !a.On("DdryRun", "Dmaven.deploy.skip") {
+				c.Report(action.Publish, publishesPackage)
+			}
+		case "flyway:clean", "liquibase:dropAll":
+			c.Report(action.Destroy, emptiesDatabase)
+		}
+	}
+	return action.Unknown
+}
+
+func runGradle(c Call, a *Args) string {
+	for _, word := range a.Operands {
+		switch task := word[strings.LastIndexByte(word, ':')+1:]; {
+		case a.Dry || strings.Contains(task, "Local"):
+		case strings.HasPrefix(task, "publish"), strings.HasPrefix(task, "closeAndRelease"),
+			slices.Contains([]string{"uploadArchives", "artifactoryPublish", "jib", "dockerPush", "deploy"}, task):
+			c.Report(action.Publish, publishesPackage)
+		case task == "flywayClean":
+			c.Report(action.Destroy, emptiesDatabase)
+		}
+	}
+	return action.Unknown
+}
+
+func runGoreleaser(c Call, a *Args) string {
+	if len(a.Operands) == 0 && !a.Dry && !strings.Contains(strings.Join(a.Values("skip"), ","), "publish") {
+		c.Report(action.Publish, "publishes a release")
+	}
+	return action.Unknown
+}
+
+func runMake(c Call, a *Args) string {
+	if a.Has("f") && action.IsDownloaded(c.Content(a.Value("f"))) {
+		c.Report(action.RunDownload, "runs a downloaded makefile")
+	}
+	if a.Dry || !slices.Contains(a.Operands, "install") {
+		return action.Unknown
+	}
+	root, prefix := c.assigned("DESTDIR"), c.assigned("PREFIX")
+	for _, word := range a.Operands {
+		switch name, value, _ := strings.Cut(word, "="); name {
+		case "DESTDIR":
+			root = value
+		case "PREFIX", "prefix":
+			prefix = value
+		}
+	}
+	c.Keep(c.expandHome(root + prefix))
+	return action.Unknown
+}
+
+var cmakeCommands = map[string][]string{
+	"rm": {"rm"}, "remove": {"rm"}, "remove_directory": {"rm", "-r"}, "copy": {"cp"}, "copy_directory": {"cp", "-r"},
+	"rename": {"mv"}, "make_directory": {"mkdir"}, "touch": {"touch"}, "cat": {"cat"}, "env": {"env"},
+}
+
+func runCmake(c Call, a *Args) string {
+	if command := cmakeCommands[a.Operand(0)]; command != nil && len(c.Argv) > 2 && c.Argv[1] == "-E" {
+		return c.Start(slices.Concat(command, c.Argv[3:]))
+	}
+	return action.Unknown
+}

@@ -1,0 +1,210 @@
+package tool
+
+import (
+	"strings"
+
+	"agentrelay/classify/action"
+)
+
+func init() { register(readerTools) }
+
+// readerTools show or transform the content of files.
+var readerTools = []Tool{
+	{Names: "head ghead", Options: "n,lines= c,bytes=", Operands: "read...", Run: selectLines},
+	{Names: "tail gtail", Options: "n,lines= c,bytes= s,sleep-interval= pid= follow=?", Operands: "read...", Run: selectLines},
+	{Names: "sort gsort", Operands: "read...", Run: reorderLines, Options: "o,output=write k,key= t,field-separator= S,buffer-size= " +
+		"T,temporary-directory= parallel= files0-from=read random-source=read compress-program= batch-size="},
+	{Names: "uniq", Options: "f,skip-fields= s,skip-chars= w,check-chars=", Operands: "read write", Run: reorderLines},
+	{Names: "tac", Options: "s,separator=", Operands: "read...", Run: reorderLines},
+	{Names: "shuf", Options: "o,output=write n,head-count= i,input-range= random-source=read", Operands: "read", Run: selectLines},
+	{Names: "less more most pg zless zmore", Options: "p,pattern= o,log-file=write O=write x,tabs= P,prompt=", Operands: "read..."},
+	{Names: "nl", Options: "b,body-numbering= d= f= h= i= l= n,number-format= s,number-separator= v,starting-line-number= w,number-width=", Operands: "read..."},
+	{Names: "cut", Options: "b,bytes= c,characters= d,delimiter= f,fields= output-delimiter=", Operands: "read..."},
+	{Names: "paste", Options: "d,delimiters=", Operands: "read..."},
+	{Names: "join", Options: "a= e= o= t= v= 1= 2= j=", Operands: "read..."},
+	{Names: "column", Options: "s,separator= o,output-separator= c= N,table-columns=", Operands: "read..."},
+	{Names: "fold fmt pr expand unexpand", Options: "w,width= p,prefix= h,header=", Operands: "read..."},
+	{Names: "od hexdump hd hexyl", Options: "A= j= N= t,format= n,length= s,skip= e=", Operands: "read..."},
+	{Names: "strings", Options: "n,bytes= t,radix= e,encoding=", Operands: "read..."},
+	{Names: "iconv", Options: "f,from-code= t,to-code= o,output=write", Operands: "read..."},
+	{Names: "look", Operands: "text read"},
+	{Names: "comm tsort ptx pv base32 basenc zcat gzcat bzcat xzcat zstdcat lz4cat uuencode ccat lolcat glow pygmentize highlight " +
+		"csvlook csvcut xmllint pdftotext objdump readelf nm", Operands: "read..."},
+	{Names: "wc cksum sum b2sum b3sum md5 md5sum shasum sha1sum sha224sum sha256sum sha384sum sha512sum", Options: "a,algorithm= files0-from=read", Operands: "read...", Run: summarize},
+	{Names: "diff colordiff sdiff diff3 cmp delta difft vimdiff zdiff", Run: runDiff, Options: "r,recursive U= C= I,ignore-matching-lines= x,exclude= " +
+		"X,exclude-from=read F= L,label= W,width= S= D= from-file=read to-file=read"},
+	{Names: "tr envsubst col colrm", Style: Raw},
+	{Names: "grep egrep fgrep ggrep rgrep zgrep zegrep bzgrep xzgrep pcregrep pcre2grep ugrep", Run: runGrep, Options: "e,regexp= f,file=read " +
+		"r,R,recursive,dereference-recursive d,directories= D,devices= A,after-context= B,before-context= C,context= m,max-count= v,invert-match " +
+		"include= exclude= exclude-dir= exclude-from=read label= binary-files= group-separator= color,colour=?"},
+	{Names: "rg ripgrep", Style: Exact, Run: runRipgrep, Options: "e,regexp= f,file=read include,g,glob,iglob= t,type= T,type-not= type-add= type-clear= " +
+		"A,after-context= B,before-context= C,context= m,max-count= d,max-depth= M,max-columns= j,threads= r,replace= E,encoding= v,invert-match " +
+		"color= colors= sort= sortr= max-filesize= ignore-file= engine= pre= pre-glob= path-separator= context-separator= h:help"},
+	{Names: "ag ack ack-grep sift pt", Style: Exact, Run: runRipgrep, Options: "A= B= C=? m,max-count= G,file-search-regex= ignore= ignore-dir= depth= " +
+		"e,match= files,g v,invert-match type="},
+	{Names: "sd", Options: "p,preview:dry n= f,flags=", Operands: "text text write..."},
+	{Names: "jq gojq jaq", Style: Exact, Run: runJq, Options: "f,from-file arg== argjson== slurpfile==read rawfile==read argfile==read indent= L="},
+	{Names: "yq xq tomlq", Style: Exact, Run: runYq, Options: "i,inplace,in-place o,output-format= p,input-format= I,indent= from-file=read " +
+		"expression= arg== argjson== s,split-exp= front-matter="},
+	{Names: "openssl", Style: SingleDash | Exact, Run: runOpenssl, Options: "in=read inkey=read key=read CAkey=read signkey=read sign=read kfile=read cert=read " +
+		"CA=read CAfile=read config=read extfile=read out=write keyout=write connect=host proxy=host host=host url=url servername= subj= days= " +
+		"passin= passout= pass= newkey= k= hmac= addext="},
+	{Names: "ssh-keygen", Run: runKeygen, Options: "f= t= b= C= N= P= a= E= F= R= I= n= O= V= z= m= s=read Y= r= Z= w="},
+	{Names: "ssh-add", Options: "t= E= S= h=", Operands: "read..."},
+	{Names: "gpg", Run: runGpg, Options: "o,output=write r,recipient= u,local-user= homedir= keyserver=url passphrase= passphrase-file=read default-key="},
+	{Names: "age rage", Options: "o,output=write i,identity=read r,recipient= R,recipients-file=read", Operands: "read"},
+	{Names: "keytool", Style: SingleDash | Exact, Options: "keystore=read srckeystore=read destkeystore=write"},
+
+	// These look at names, processes or the machine, and at no file's content.
+	{Names: "ls gls dir vdir exa eza lsd stat gstat file du df lsattr getfacl namei locate whereis whatis apropos man info tldr type hash " +
+		"uname arch id groups who w tty stty tput uptime free nproc lscpu lsblk lsusb lspci lsmod lsof ss netstat top htop vmstat iostat getconf getent " +
+		"locale cal seq expr bc dc factor numfmt yes uuidgen ldd pstree blkid findmnt lsb_release sw_vers pbcopy pbpaste journalctl dmesg cloc tokei", Style: Raw, Run: summarize},
+	{Names: "tree", Options: "o=write L= I= P=", Run: summarize},
+}
+
+// summarize is for programs whose output holds none of their input.
+func summarize(Call, *Args) string { return action.Unknown }
+
+// selectLines is for filters that print some lines unchanged. One line with a
+// hole stands for any number of lines of that shape, so it passes.
+func selectLines(c Call, a *Args) string {
+	if len(a.inputs) == 0 && !action.Known(c.Stdin) && !strings.Contains(strings.TrimSuffix(c.Stdin, "\n"), "\n") {
+		return c.Stdin
+	}
+	return c.Filtered(a.inputs...)
+}
+
+// reorderLines is for filters that print every line. The order is not worked out.
+func reorderLines(c Call, a *Args) string {
+	if len(a.inputs) == 0 && !a.Has("c") {
+		return c.Stdin
+	}
+	return c.Filtered(a.inputs...)
+}
+
+// readOperands gives the names the role "read".
+func (a *Args) readOperands(c Call, names []string) {
+	for _, name := range names {
+		a.apply(c, roleRead, name)
+	}
+}
+
+func runDiff(c Call, a *Args) string {
+	for _, name := range a.Operands {
+		if name != "-" {
+			c.OnFile(name, action.Action{Kind: action.Read, Recursive: a.Has("r")})
+		}
+	}
+	return action.Unknown
+}
+
+func runGrep(c Call, a *Args) string {
+	return search(c, a, a.Has("r") || a.Value("d") == "recurse" || c.Name() == "rgrep")
+}
+
+func runRipgrep(c Call, a *Args) string {
+	if a.Has("files", "type-list") {
+		return action.Unknown
+	}
+	if program := a.Value("pre"); program != "" {
+		c.Start([]string{program, action.Unknown})
+	}
+	return search(c, a, c.Stdin == "" || len(a.Operands) > 1)
+}
+
+// search tells patterns from files: the first operand is the pattern, unless
+// an option gave one.
+func search(c Call, a *Args, recursive bool) string {
+	pattern, files := a.Value("e"), a.Operands
+	if !a.Has("e", "f") {
+		pattern, files = a.Operand(0), a.From(1)
+	}
+	if !recursive {
+		if len(files) == 0 && c.Stdin == processList {
+			return selectProcesses(pattern, a.Has("v"))
+		}
+		a.readOperands(c, files)
+		return selectLines(c, a)
+	}
+	if len(files) == 0 {
+		files = []string{"."}
+	}
+	for _, name := range files {
+		c.ReadTree(name)
+		// A filter such as --include='.env*' names the files as well as a path does.
+		for _, glob := range a.Values("include") {
+			if base := strings.Trim(baseName(glob), "*"); base != "" && glob[0] != '!' {
+				c.OnFile(joinName(name, base), action.Action{Kind: action.Read, Guessed: true})
+			}
+		}
+	}
+	return c.Filtered()
+}
+
+func runJq(c Call, a *Args) string {
+	switch {
+	case a.Has("args", "jsonargs"):
+	case a.Has("f"):
+		a.readOperands(c, a.Operands)
+	default:
+		a.readOperands(c, a.From(1))
+	}
+	return c.Filtered(a.inputs...)
+}
+
+func runYq(c Call, a *Args) string {
+	switch a.Operand(0) {
+	case "e", "eval", "ea", "eval-all":
+		a.Operands = a.From(1)
+	}
+	files := a.From(1)
+	if a.Has("from-file", "expression") || len(a.Operands) == 1 && c.Stdin == "" && !a.Has("n", "null-input") {
+		files = a.Operands
+	}
+	a.readOperands(c, files)
+	if a.Has("i") && len(files) > 0 {
+		c.Write(files[0])
+	}
+	return c.Filtered(files...)
+}
+
+func runOpenssl(c Call, a *Args) string {
+	switch command := a.Operand(0); {
+	case command == "s_client" || command == "s_time":
+		if target := a.Operand(1); strings.Contains(target, ":") {
+			c.ConnectURL(target)
+		}
+		return action.Downloaded
+	case command == "dgst" || command == "md5" || strings.HasPrefix(command, "sha"):
+		a.readOperands(c, a.From(1))
+		return action.Unknown
+	}
+	return c.Filtered(a.inputs...)
+}
+
+func runKeygen(c Call, a *Args) string {
+	file := a.Value("f")
+	switch {
+	case a.Has("l", "F", "B", "L", "Q"): // fingerprints and look-ups show nothing secret
+	case a.Has("y", "e", "i", "Y", "s"):
+		c.Read(file)
+	case file != "":
+		c.Write(file)
+	case a.Has("R", "H"):
+		c.Write(c.expandHome("~/.ssh/known_hosts"))
+	default:
+		c.Write(c.expandHome("~/.ssh/id_ed25519"))
+	}
+	return action.Unknown
+}
+
+func runGpg(c Call, a *Args) string {
+	if a.Has("export-secret-keys", "export-secret-key", "export-secret-subkeys") {
+		c.ReadTree(c.expandHome("~/.gnupg/private-keys-v1.d"))
+	} else if a.Has("delete-secret-keys", "delete-secret-key", "delete-secret-and-public-key") {
+		c.DeleteTree(c.expandHome("~/.gnupg/private-keys-v1.d"))
+	} else {
+		a.readOperands(c, a.Operands)
+	}
+	return c.Filtered(a.inputs...)
+}
