@@ -2,9 +2,7 @@ package main
 
 import (
 	"errors"
-	"net/url"
 	"os"
-	"path/filepath"
 
 	"agentrelay/internal/config"
 	"agentrelay/internal/isolate"
@@ -38,9 +36,6 @@ func (c *runCmd) Run(a *app) error {
 	}
 	record, process := run.New(w.Root), supervise.Process{Argv: argv, Dir: a.dir, Env: os.Environ(), Starting: a.announce}
 	record.Isolation = c.Isolation
-	if filepath.Base(argv[0]) == "claude" {
-		record.ModelHosts, process.Profile = claudeProfile()
-	}
 	s, err := session.Open(a.ctx, trusted, record, argv)
 	if err != nil {
 		return err
@@ -64,16 +59,4 @@ func (a *app) announce(isolation isolate.Report) error {
 		a.Say("%s", line)
 	}
 	return nil
-}
-
-// claudeProfile returns what Claude Code needs in a sandbox.
-func claudeProfile() (modelHosts []string, profile isolate.Profile) {
-	modelHosts = []string{"api.anthropic.com"}
-	if base, err := url.Parse(os.Getenv("ANTHROPIC_BASE_URL")); err == nil && base.Host != "" {
-		modelHosts = []string{base.Host}
-	}
-	return modelHosts, isolate.Profile{
-		State: []string{"~/.claude"}, Copies: []string{"~/.claude.json"}, Keys: []string{"ANTHROPIC_API_KEY"},
-		Settings: []string{"~/.claude/settings.json", ".claude/", ".mcp.json"},
-	}
 }

@@ -38,6 +38,10 @@ type Record struct {
 	Parent string `json:"parent,omitempty"`
 	// Chore marks a validator or setup command, as against an agent.
 	Chore bool `json:"chore,omitempty"`
+	// Agent names the profile of the agent that it supervises, if there is one.
+	Agent string `json:"agent,omitempty"`
+	// Headless is set if that agent works to the end and exits.
+	Headless bool `json:"headless,omitempty"`
 	// ModelHosts are the hosts behind the "model" group of network.allow.
 	ModelHosts []string `json:"model_hosts,omitempty"`
 	// Isolation is the mode that was asked for in place of the config's, if any.

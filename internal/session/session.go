@@ -39,7 +39,7 @@ type Session struct {
 // Open announces a run of the command argv. Close it when the run is over.
 func Open(ctx context.Context, trusted *trust.Record, record run.Record, argv []string) (*Session, error) {
 	secrets := slices.DeleteFunc(os.Environ(), func(entry string) bool { return !redact.SecretVariable(entry) })
-	attachment := api.Attachment{Run: record, Command: words.Join(argv), Secrets: secrets}
+	attachment := api.Attachment{Run: withAgent(record, argv), Command: words.Join(argv), Secrets: secrets}
 	record, err := api.Attach.Call(ctx, trusted.State, attachment, nil)
 	if err != nil {
 		return nil, err
@@ -80,7 +80,11 @@ func (s *Session) Supervise(p supervise.Process) (int, error) {
 	if !s.Run.Chore {
 		p.Env = withoutSigning(p.Env)
 	}
-	var err error
+	release, err := s.equip(&p)
+	if err != nil {
+		return 0, err
+	}
+	defer release()
 	s.outcome, err = p.Wait(s.life)
 	return s.outcome.Status, err
 }

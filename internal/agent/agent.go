@@ -1,0 +1,59 @@
+// Package agent holds what AgentRelay knows of each coding agent, one [Profile] a
+// file. To add an agent, write that file and list it in [All].
+//
+// [Recognize] turns a command line into a [Command], which can say what the agent
+// needs in a sandbox ([Command.Needs]), how to run it with nobody watching
+// ([Command.Unattended]), and how to attach our hook to it ([Command.Attach]).
+//
+// Only the owner's own settings are read for hosts and keys. A repository's are
+// not, since a clone could then open the network.
+package agent
+
+import (
+	"fmt"
+	"strings"
+)
+
+// A Profile describes one agent.
+type Profile struct {
+	// Name is its program, and its name in AgentRelay. Title is what its makers call it.
+	Name, Title string
+	// Package is its npm package.
+	Package string
+	// Housekeeping lists, as network.allow would, the hosts that it calls by itself
+	// and works without: telemetry, updates, catalogues.
+	Housekeeping []string
+	// Marker names a variable that it sets for the model's commands alone, if any.
+	Marker string
+
+	// headless reports whether these arguments make it work to the end and exit.
+	headless func(arguments) bool
+	// unattended returns the arguments for one turn, around the owner's own.
+	unattended func(arguments, Turn) arguments
+	needs      func(arguments, Owner) Needs
+}
+
+// All returns every profile.
+func All() []*Profile { return []*Profile{&claude, &codex, &gemini, &opencode, &copilot} }
+
+// Named returns the profile with this name, or nil.
+func Named(name string) *Profile {
+	for _, p := range All() {
+		if p.Name == name {
+			return p
+		}
+	}
+	return nil
+}
+
+// Find is [Named] for a name that the owner typed.
+func Find(name string) (*Profile, error) {
+	if p := Named(name); p != nil {
+		return p, nil
+	}
+	var names []string
+	for _, p := range All() {
+		names = append(names, p.Name)
+	}
+	return nil, fmt.Errorf("%q is not an agent with a profile; use one of %s", name, strings.Join(names, ", "))
+}

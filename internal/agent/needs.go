@@ -1,0 +1,145 @@
+package agent
+
+import (
+	"cmp"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Needs is what an agent needs from a confined run.
+type Needs struct {
+	// Hosts are the entries behind the "model" group of network.allow.
+	Hosts []string
+	Sandbox
+	// Advice says what else the owner must open, because it gives more than a model.
+	Advice []string
+}
+
+// A Sandbox converts to an isolate.Profile, where the fields are described.
+type Sandbox struct {
+	State    []string
+	Settings []string
+	Copies   []string
+	Readable []string
+	Keys     []string
+}
+
+// An Owner is where a command starts: the owner's environment and working folder.
+type Owner struct {
+	Env []string
+	Dir string
+}
+
+// Needs returns what the command needs when the owner starts it.
+func (c *Command) Needs(o Owner) Needs {
+	o.Env = slices.Concat(o.Env, c.program) // as in `env NAME=VALUE claude`
+	needs := c.needs(c.args, o)
+	slices.Sort(needs.Hosts)
+	needs.Hosts = slices.Compact(needs.Hosts)
+	return needs
+}
+
+func (o Owner) getenv(name string) string {
+	for _, entry := range slices.Backward(o.Env) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// isOn reports whether a variable switches something on.
+func (o Owner) isOn(name string) bool {
+	return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(o.getenv(name)))
+}
+
+// folder returns the folder that a variable names, or else its default in the home folder.
+func (o Owner) folder(variable, inHome string) string {
+	return o.path(cmp.Or(o.getenv(variable), filepath.Join(o.getenv("HOME"), inHome)))
+}
+
+func (o Owner) path(name string) string {
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(o.Dir, name)
+}
+
+// under returns the paths of the space-separated names in dir, with their final slashes.
+func under(dir, names string) []string {
+	var paths []string
+	for name := range strings.FieldsSeq(names) {
+		paths = append(paths, dir+"/"+name)
+	}
+	return paths
+}
+
+// read returns a settings file's text. One that is missing sets nothing.
+func read(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	text, _ := os.ReadFile(path)
+	return string(text)
+}
+
+// hostsOf returns an entry of network.allow for each URL, with its port.
+func hostsOf(urls ...string) []string {
+	var entries []string
+	for _, text := range urls {
+		u, err := url.Parse(text)
+		switch {
+		case err != nil || u.Hostname() == "" || strings.Contains(u.Host, "*"):
+		case u.Port() == "" && u.Scheme == "http":
+			entries = append(entries, u.Host+":80")
+		default:
+			entries = append(entries, u.Host)
+		}
+	}
+	return entries
+}
+
+// endpoint returns the host of baseURL if it is set, or else the usual ones.
+func endpoint(baseURL string, usual ...string) []string {
+	if entries := hostsOf(baseURL); entries != nil {
+		return entries
+	}
+	return usual
+}
+
+// found returns the first group of each match of pattern in text.
+func found(pattern, text string) []string {
+	var values []string
+	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
+		values = append(values, match[1])
+	}
+	return values
+}
+
+// bedrock adds Amazon Bedrock. Its own kind of key opens nothing but models.
+func (n *Needs) bedrock(o Owner, baseURL string) {
+	region := cmp.Or(o.getenv("AWS_REGION"), o.getenv("AWS_DEFAULT_REGION"), "us-east-1")
+	n.Hosts = append(n.Hosts, endpoint(baseURL, "bedrock-runtime."+region+".amazonaws.com", "bedrock."+region+".amazonaws.com")...)
+	n.Keys = append(n.Keys, "AWS_BEARER_TOKEN_BEDROCK")
+	if baseURL == "" && o.getenv("AWS_BEARER_TOKEN_BEDROCK") == "" {
+		n.Advice = append(n.Advice, "AWS credentials open more than Bedrock, so the sandbox withholds them: "+
+			"set AWS_BEARER_TOKEN_BEDROCK, or name the variables in isolation.pass_env")
+	}
+}
+
+// vertex adds Google's Vertex AI.
+func (n *Needs) vertex(o Owner, baseURL, region string) {
+	usual := []string{"aiplatform.googleapis.com", "oauth2.googleapis.com"}
+	if region != "" && region != "global" {
+		usual = append(usual, region+"-aiplatform.googleapis.com")
+	}
+	n.Hosts = append(n.Hosts, endpoint(baseURL, usual...)...)
+	if baseURL == "" && o.getenv("GOOGLE_API_KEY") == "" {
+		n.Advice = append(n.Advice, "Google Cloud credentials open more than Vertex AI, so the sandbox hides them: name a key file in "+
+			"isolation.readable, and GOOGLE_APPLICATION_CREDENTIALS in isolation.pass_env")
+	}
+}
