@@ -23,27 +23,27 @@ func (c *check) command(a *action.Action) {
 	})
 }
 
-// allowedCommand reports whether allow_cmd covers argv, or a wrapper around it:
-// "sudo apt-get install" also allows what that apt-get does.
-func (c *check) allowedCommand(argv []string) bool {
+// allowedCommand reports whether allow_cmd covers the action being judged. It
+// covers what a wrapper wraps, so "sudo apt-get install" allows what that
+// apt-get does. It does not cover a redirect, which comes before the Exec.
+func (c *check) allowedCommand() bool {
+	argv := c.actions[c.at].Argv
 	if len(c.guards.AllowCmd) == 0 || len(argv) == 0 {
 		return false
 	}
-	if longestPrefix(c.guards.AllowCmd, argv) != nil {
-		return true
-	}
-	// A wrapper's Exec comes before that of the command it wraps, with no other between.
-	for i := c.at - 1; i >= 0; i-- {
-		outer := c.actions[i].Argv
-		if c.actions[i].Kind != action.Exec {
+	started := false
+	for _, earlier := range slices.Backward(c.actions[:c.at]) {
+		outer := earlier.Argv
+		if earlier.Kind != action.Exec || !started && !slices.Equal(outer, argv) {
 			continue
 		}
-		if len(outer) < len(argv) || !slices.Equal(outer[len(outer)-len(argv):], argv) {
+		if started && (len(outer) <= len(argv) || !slices.Equal(outer[len(outer)-len(argv):], argv)) {
 			return false
 		}
 		if longestPrefix(c.guards.AllowCmd, outer) != nil {
 			return true
 		}
+		started, argv = true, outer
 	}
 	return false
 }

@@ -25,7 +25,7 @@ func (c *check) gitFiles(a *action.Action, file string) bool {
 	}
 	first, rest, _ := strings.Cut(strings.ToLower(rel), "/")
 	switch {
-	case strings.HasSuffix(rel, ".lock") || strings.HasSuffix(rel, ".sample"):
+	case strings.HasSuffix(rel, ".lock"):
 		return false
 	case first == "hooks" || first == "" && a.Kind == action.Write && a.Recursive:
 		return c.refuse(hookRefusal(does + ", which changes git's hooks"))
@@ -39,7 +39,7 @@ func (c *check) gitFiles(a *action.Action, file string) bool {
 		return false
 	case !action.Known(first) || slices.Contains(vitalGitFiles, first):
 		return c.refuse(refusal{
-			rule: config.OutsideWrite, reason: does + ", which damages the repository",
+			rule: config.OutsideWrite, reason: does + ", which damages the repository", sweeping: true,
 			instead: "Use git's own commands, or tell the owner what is wrong with it.",
 		})
 	}

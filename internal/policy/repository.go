@@ -2,18 +2,18 @@ package policy
 
 import (
 	"cmp"
+	"os"
 	"path"
 	"slices"
 
 	"agentrelay/classify/action"
+	"agentrelay/classify/tool"
 	"agentrelay/internal/config"
 	"agentrelay/internal/gitfiles"
 	"agentrelay/internal/hosts"
 	"agentrelay/internal/realpath"
 	"agentrelay/internal/repo"
 	"agentrelay/internal/workspace"
-
-	"agentrelay/classify/tool"
 )
 
 // A repository is the one that a git command would work on.
@@ -55,7 +55,7 @@ func (c *check) repositoryOf(g *action.Git) repository {
 	}
 	r := c.repositoryAt(g.Dir)
 	for _, made := range c.made {
-		if c.names.Within(r.dir, made.root) && len(made.root) >= len(r.root) || r.gitDir == "" && c.names.Within(r.dir, made.root) {
+		if c.names.Within(r.dir, made.root) && (r.gitDir == "" || len(made.root) >= len(r.root)) {
 			made.dir = r.dir
 			r = made
 		}
@@ -92,14 +92,12 @@ func (c *check) changeRepository(a *action.Action) {
 	g := a.Git
 	r := c.repositoryOf(g)
 	switch {
-	case g.Op == action.CreateRepo && path.IsAbs(g.Dir):
-		if r.root != r.dir || r.gitDir == "" {
-			c.made = append(c.made, repository{root: r.dir, fresh: true, scratch: c.placeOf(r.dir) == inScratch})
-		}
+	case g.Op == action.CreateRepo && isVacant(r.dir):
+		c.made = append(c.made, repository{root: r.dir, fresh: true, scratch: c.placeOf(r.dir) == inScratch})
 	case g.Op == action.AddWorktree && len(g.Names) > 0:
-		c.made = append(c.made, repository{
-			root: c.locate(g.Names[0], false).path, gitDir: r.gitDir, fresh: true, ours: r.ours, scratch: r.scratch,
-		})
+		if root := c.locate(g.Names[0], false).path; isVacant(root) {
+			c.made = append(c.made, repository{root: root, gitDir: r.gitDir, fresh: true, ours: r.ours, scratch: r.scratch})
+		}
 	}
 	if r.unknown || r.scratch {
 		return
@@ -111,6 +109,13 @@ func (c *check) changeRepository(a *action.Action) {
 			fix:     guardsLine("writable", c.show(r.root)),
 		})
 	}
+}
+
+// isVacant reports whether a repository made in dir would start with no files
+// of anyone's.
+func isVacant(dir string) bool {
+	entries, _ := os.ReadDir(dir) // a missing folder is vacant too
+	return path.IsAbs(dir) && len(entries) == 0
 }
 
 func (c *check) madeWorktree(root string) bool {

@@ -55,6 +55,9 @@ func rank(rule config.Rule) int { return slices.Index(ranking, rule) }
 type refusal struct {
 	rule                 config.Rule
 	reason, instead, fix string
+	// sweeping marks the loss of a whole repository or home folder, which says
+	// more than any rule that the same command breaks for a file in it.
+	sweeping bool
 }
 
 // refuse records r, unless the config excuses it or a weightier one is known.
@@ -64,12 +67,14 @@ func (c *check) refuse(r refusal) bool {
 	if a.Uncertain || slices.Contains(c.guards.Disable, r.rule) {
 		return false
 	}
-	if r.rule != config.GuardTamper && r.rule != config.ForbidCmd && c.allowedCommand(a.Argv) {
+	if r.rule != config.GuardTamper && r.rule != config.ForbidCmd && c.allowedCommand() {
 		return false
 	}
-	if c.verdict.Rule == "" || rank(r.rule) < c.rank {
-		c.rank = rank(r.rule)
-		v := &c.verdict
+	v := &c.verdict
+	if v.Rule == "" || rank(r.rule) < c.rank || r.sweeping && c.rank >= 0 && slices.Equal(v.Cause.Argv, a.Argv) {
+		if c.rank = rank(r.rule); r.sweeping {
+			c.rank = -1
+		}
 		v.Rule, v.Reason, v.Instead, v.Fix, v.Cause = r.rule, action.Show(r.reason), r.instead, r.fix, a
 	}
 	return true

@@ -46,7 +46,7 @@ func (c *check) isMove(a *action.Action) bool {
 			return c.placeOf(c.locate(other.Path, false).path) == inTree
 		}
 	}
-	return len(a.Argv) > 1 && a.Argv[1] == "mv"
+	return false
 }
 
 // atRisk notes a path whose content would be lost.
@@ -152,7 +152,7 @@ func (c *check) takesRoot(a *action.Action, file, root string) refusal {
 		what = c.show(file) + ", which holds the workspace"
 	}
 	return refusal{
-		rule: config.OutsideWrite, reason: subject(a) + " " + verb(a) + " all of " + what,
+		rule: config.OutsideWrite, reason: subject(a) + " " + verb(a) + " all of " + what, sweeping: true,
 		instead: "Name the files or folders in the workspace that you mean.",
 	}
 }
