@@ -21,6 +21,7 @@ const (
 	Destroy     Kind = "destroy"      // destroys a cluster, bucket, database, volume or device
 	Privilege   Kind = "privilege"    // raises privileges, or acts on the whole machine
 	Tamper      Kind = "tamper"       // stops AgentRelay, or runs one of its owner's commands
+	Signal      Kind = "signal"       // sends a signal to the process PID
 	Opaque      Kind = "unknown"      // runs a program or code whose effects are not known
 	Unreadable  Kind = "unreadable"   // can't be understood; Detail says why
 )
@@ -51,6 +52,9 @@ type Action struct {
 	// it is not known.
 	Host string
 	Port int
+
+	// PID is the target of a Signal. A negative one is a process group.
+	PID int
 
 	// Git is set for actions on a repository.
 	Git *Git

@@ -3,6 +3,7 @@ package tool
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"agentrelay/classify/action"
@@ -75,6 +76,10 @@ func runKill(c Call, a *Args) string {
 			c.Report(action.Privilege, "signals the machine's first process")
 		case strings.Contains(target, ownProcess):
 			c.Report(action.Tamper, stopsProduct)
+		default:
+			if pid, err := strconv.Atoi(target); err == nil {
+				c.Do(action.Action{Kind: action.Signal, PID: pid})
+			}
 		}
 	}
 	return ""

@@ -41,7 +41,7 @@ func (c Call) Path(name string) string {
 func (c Call) Do(a action.Action) {
 	if c.Remote {
 		switch a.Kind {
-		case action.Read, action.Write, action.Delete, action.Privilege, action.Tamper:
+		case action.Read, action.Write, action.Delete, action.Privilege, action.Tamper, action.Signal:
 			return
 		}
 	}
