@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agentrelay/classify/action"
+	"agentrelay/internal/realpath"
 )
 
 // Git is read as git reads itself. Its global options become variables, and
@@ -43,7 +44,9 @@ func runGit(c Call, words, aliases []string) string {
 	if a.Help || len(a.Operands) == 0 {
 		return action.Unknown
 	}
-	c = applyGitGlobals(c, a)
+	if c = applyGitGlobals(c, a); len(c.Dir) > realpath.MaxLen {
+		c.Dir = action.Unknown
+	}
 	name, args := a.Operands[0], a.From(1)
 	if row := table()["git-"+name]; row != nil {
 		if i := slices.Index(args, "--end-of-options"); i >= 0 {

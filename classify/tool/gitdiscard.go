@@ -35,10 +35,14 @@ func (c Call) discard(g action.Git) {
 // pathspecs returns operands, and those that --pathspec-from-file names.
 func (c Call) pathspecs(a *Args, operands []string) []string {
 	if file, ok := a.Lookup("pathspec-from-file"); ok {
-		return slices.Concat(operands, gitLines(c.Content(file)))
+		return slices.Concat(operands, gitLines(c.gitInput(file)))
 	}
 	return operands
 }
+
+// gitInput returns a list that git is told to read. Nobody passes an empty one,
+// so "" means that we were not shown it, as at the shim.
+func (c Call) gitInput(file string) string { return cmp.Or(c.Content(file), action.Unknown) }
 
 func gitLines(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
@@ -230,7 +234,7 @@ func gitCheckoutIndex(c Call, a *Args) string {
 	case a.Has("all"):
 		c.restoreFiles("", []string{"."})
 	case a.Has("stdin"):
-		c.restoreFiles("", gitLines(c.Stdin))
+		c.restoreFiles("", gitLines(c.gitInput("-")))
 	case len(a.Operands) > 0:
 		c.restoreFiles("", a.Operands)
 	}

@@ -155,21 +155,25 @@ func gitUpdateRef(c Call, a *Args) string {
 	switch {
 	case a.Has("d"):
 		c.dropRef(a.Operand(0), "")
-	case !a.Has("stdin"):
+	case a.Has("stdin"):
+		for _, line := range gitLines(c.gitInput("-")) {
+			c.updateRefLine(append(strings.Fields(line), "", "", ""))
+		}
+	default:
 		c.dropRef(a.Operand(0), cmp.Or(a.Operand(1), "HEAD"))
 	}
-	for _, line := range gitLines(c.Stdin) {
-		switch words := append(strings.Fields(line), "", "", ""); {
-		case !a.Has("stdin"):
-		case words[0] == "delete":
-			c.dropRef(words[1], "")
-		case words[0] == "update":
-			c.dropRef(words[1], words[2])
-		case !action.Known(words[0]):
-			c.dropRef(action.Unknown, "")
-		}
-	}
 	return gitChanges(c, a)
+}
+
+func (c Call) updateRefLine(words []string) {
+	switch {
+	case words[0] == "delete":
+		c.dropRef(words[1], "")
+	case words[0] == "update":
+		c.dropRef(words[1], words[2])
+	case !action.Known(words[0]):
+		c.dropRef(action.Unknown, "")
+	}
 }
 
 // expiresAll reports whether a time of expiry spares nothing that is recent.

@@ -21,12 +21,26 @@ func parseGitOverride(text string) gitOverride {
 	return gitOverride{Key: gitfiles.Key(key), Value: value}
 }
 
+// quoteGitSetting writes a setting as GIT_CONFIG_PARAMETERS holds it.
+func quoteGitSetting(o gitOverride) string {
+	return " '" + strings.ReplaceAll(o.Key+"="+o.Value, "'", `'\''`) + "'"
+}
+
+// parseGitSettings reads a run of what quoteGitSetting writes.
+func parseGitSettings(text string) []gitOverride {
+	var settings []gitOverride
+	for _, word := range splitGitWords(text) {
+		settings = append(settings, parseGitOverride(word))
+	}
+	return settings
+}
+
 // withGitOverrides passes settings on as git does for -c.
 func (c Call) withGitOverrides(overrides []gitOverride) Call {
 	var text strings.Builder
 	text.WriteString(c.gitGetenv("GIT_CONFIG_PARAMETERS"))
 	for _, o := range overrides {
-		text.WriteString(" '" + strings.ReplaceAll(o.Key+"="+o.Value, "'", `'\''`) + "'")
+		text.WriteString(quoteGitSetting(o))
 	}
 	return c.withGitVariable("GIT_CONFIG_PARAMETERS", text.String())
 }
@@ -47,11 +61,7 @@ func (c Call) numberedGitOverrides() []gitOverride {
 
 // commandLineGitOverrides returns the settings of -c, which win over all others.
 func (c Call) commandLineGitOverrides() []gitOverride {
-	var overrides []gitOverride
-	for _, word := range splitGitWords(c.gitGetenv("GIT_CONFIG_PARAMETERS")) {
-		overrides = append(overrides, parseGitOverride(word))
-	}
-	return c.withIncludes(overrides)
+	return c.withIncludes(parseGitSettings(c.gitGetenv("GIT_CONFIG_PARAMETERS")))
 }
 
 func (c Call) withIncludes(overrides []gitOverride) []gitOverride {
@@ -67,13 +77,19 @@ func (c Call) withIncludes(overrides []gitOverride) []gitOverride {
 
 // pendingGitConfig is where the evaluation keeps what "git config" and its kin
 // have set earlier on the line. No real file is beneath it.
-const pendingGitConfig = "/proc/self/git-config"
+const (
+	pendingGitConfig    = "/proc/self/git-config"
+	maxPendingGitConfig = 4096
+)
 
 // noteGitSetting remembers a setting for later commands in the worktree at root.
+// Past a few thousand bytes it leaves that to the shim, which reads the real config.
 func (c Call) noteGitSetting(root, key, value string) {
 	file := pendingGitFile(root)
 	before, _ := c.Host.Written(file)
-	c.Host.Wrote(file, before+" '"+strings.ReplaceAll(key+"="+value, "'", `'\''`)+"'")
+	if text := before + quoteGitSetting(gitOverride{Key: key, Value: value}); len(text) <= maxPendingGitConfig {
+		c.Host.Wrote(file, text)
+	}
 }
 
 func pendingGitFile(root string) string {
@@ -84,11 +100,7 @@ func (c Call) pendingGitSettings() []gitOverride {
 	var settings []gitOverride
 	for dir := path.Clean(c.Dir); ; dir = path.Dir(dir) {
 		if text, ok := c.Host.Written(pendingGitFile(dir)); ok {
-			var here []gitOverride
-			for _, word := range splitGitWords(text) {
-				here = append(here, parseGitOverride(word))
-			}
-			settings = append(here, settings...)
+			settings = append(parseGitSettings(text), settings...)
 		}
 		if len(dir) <= 1 {
 			return settings

@@ -168,7 +168,7 @@ func (ps patterns) match(rel string, isDir bool) (string, bool) {
 		return "", false
 	}
 	for end := 0; end <= len(rel); end++ {
-		if end < len(rel) && rel[end] != '/' {
+		if end < len(rel) && (rel[end] != '/' || end > realpath.MaxLen) {
 			continue
 		}
 		for i := len(ps) - 1; i >= 0; i-- {

@@ -33,7 +33,7 @@ type repository struct {
 
 // repositoryAt finds the repository that holds dir now.
 func (c *check) repositoryAt(dir string) repository {
-	if !path.IsAbs(dir) {
+	if !path.IsAbs(dir) || len(dir) > realpath.MaxLen {
 		return repository{unknown: true}
 	}
 	dir = c.locate(dir, false).path

@@ -7,11 +7,15 @@
 package realpath
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 )
+
+// MaxLen is the longest path that the kernel takes.
+const MaxLen = 4096
 
 // maxLinks is how many symlinks Linux follows before it gives up.
 const maxLinks = 40
@@ -22,71 +26,75 @@ func Resolve(path string) string { return From("/", path, true) }
 // From resolves rel from base, which must itself be resolved. A symlink in the
 // last place is followed only if follow is set or a slash comes after it.
 func From(base, rel string, follow bool) string {
-	at := strings.TrimSuffix(base, "/")
-	links, missing := 0, 0 // missing counts the last elements of at that don't exist
-	var tail []string
+	w := walk{at: strings.TrimSuffix(base, "/")}
 	for rel != "" {
 		name, rest, more := strings.Cut(rel, "/")
-		rel = rest
-		switch {
-		case name == "" || name == ".":
-		case name == ".." && missing > 0:
-			missing--
-			tail = tail[:missing]
-		case name == "..":
-			at = at[:max(strings.LastIndexByte(at, '/'), 0)]
-		case missing > 0:
-			tail = append(tail, name)
-			missing++
-		default:
-			next := at + "/" + name
-			if next == "/proc/self/root" {
-				at = ""
-				continue
-			}
-			if !more && !follow || perProcess(next) {
-				at = next
-				continue
-			}
-			info, err := os.Lstat(next)
-			if err != nil {
-				tail, missing = append(tail, name), 1
-				continue
-			}
-			target := ""
-			if info.Mode()&fs.ModeSymlink != 0 && links < maxLinks {
-				target, _ = os.Readlink(next)
-			}
-			if target == "" {
-				at = next
-				continue
-			}
-			links++
-			if target[0] == '/' {
-				at = ""
-			}
-			if more {
-				target += "/" + rel
-			}
-			rel = target
+		if rel = w.step(name, more || follow); rel == "" {
+			rel = rest
+		} else if more {
+			rel += "/" + rest
 		}
 	}
-	if missing > 0 {
-		return at + "/" + strings.Join(tail, "/")
+	if len(w.missing) > 0 {
+		return w.at + "/" + strings.Join(w.missing, "/")
 	}
-	if at == "" {
-		return "/"
+	return cmp.Or(w.at, "/")
+}
+
+// A walk is a place on disk, "" for the root, and then names that are not there.
+type walk struct {
+	at      string
+	missing []string
+	links   int
+}
+
+// step goes to name. If that is a symlink to follow, it returns what is still
+// to be walked in its place.
+func (w *walk) step(name string, follow bool) (target string) {
+	switch {
+	case name == "" || name == ".":
+	case name == ".." && len(w.missing) > 0:
+		w.missing = w.missing[:len(w.missing)-1]
+	case name == "..":
+		w.at = w.at[:max(strings.LastIndexByte(w.at, '/'), 0)]
+	case name == "root" && w.at == "/proc" && len(w.missing) == 1:
+		w.at, w.missing = "", nil
+	case len(w.missing) > 0:
+		w.missing = append(w.missing, name)
+	case !follow:
+		w.at += "/" + name
+	default:
+		return w.enter(name)
 	}
-	return at
+	return ""
+}
+
+func (w *walk) enter(name string) (target string) {
+	next := w.at + "/" + name
+	info, err := os.Lstat(next)
+	if err != nil || perProcess(next) {
+		w.missing = append(w.missing, name)
+		return ""
+	}
+	if info.Mode()&fs.ModeSymlink != 0 && w.links < maxLinks {
+		w.links++
+		target, _ = os.Readlink(next) // if it has just gone, it is no link
+	}
+	switch {
+	case target == "":
+		w.at = next
+	case target[0] == '/':
+		w.at = ""
+	}
+	return target
 }
 
 // perProcess reports whether path means something else to each process, so that
 // following it here would describe the wrong one.
 func perProcess(path string) bool {
-	for _, dir := range [...]string{"/dev/fd", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/proc/self", "/proc/thread-self"} {
-		if Exact.Within(path, dir) {
-			return true
-		}
+	switch path {
+	case "/dev/fd", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/proc/self", "/proc/thread-self":
+		return true
 	}
 	return false
 }
