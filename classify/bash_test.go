@@ -1,0 +1,121 @@
+package classify_test
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"agentrelay/classify"
+	"agentrelay/classify/action"
+	"agentrelay/internal/rig"
+)
+
+// standIns are the only programs, besides a few wrappers, that the real bash of
+// these tests can find. Each records its arguments and changes nothing.
+var standIns = map[string]string{"ok": "", "p": "", "ko": "exit 1", "say": `echo "$*"`}
+
+const separator = "\x1f"
+
+// A bench is a scratch folder in which shell text is both classified and run.
+type bench struct {
+	t                  *testing.T
+	bin, dir, log, exe string
+	env                []string
+}
+
+func newBench(t *testing.T) *bench {
+	t.Helper()
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	must(t, err)
+	b := &bench{t: t, bin: root + "/bin", dir: root + "/work", log: root + "/log"}
+	b.env = []string{"PATH=" + b.bin, "HOME=" + b.dir + "/sub", "GIVEN=from env", "LC_ALL=C"}
+	must(t, os.Mkdir(b.bin, 0o755))
+	for _, name := range strings.Fields("bash sh env xargs find cat nice dirname basename") {
+		rig.Need(t, name)
+		real, err := exec.LookPath(name)
+		must(t, err)
+		must(t, os.Symlink(real, b.bin+"/"+name))
+	}
+	for name, rest := range standIns {
+		record := `line=` + name + `; for word do line=$line` + separator + `$word; done; printf '%s\0' "$line" >>'` + b.log + "'"
+		writeFile(t, b.bin+"/"+name, "#!/bin/sh\n"+record+"\n"+rest+"\n")
+	}
+	return b
+}
+
+func must(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}
+
+func writeFile(tb testing.TB, path, text string) {
+	tb.Helper()
+	must(tb, os.MkdirAll(filepath.Dir(path), 0o755))
+	must(tb, os.WriteFile(path, []byte(text), 0o755))
+}
+
+// compare returns what classify says of text, and the stand-ins that bash ran.
+func (b *bench) compare(text string) (actions []action.Action, ran []string) {
+	b.t.Helper()
+	must(b.t, os.RemoveAll(b.dir))
+	for _, name := range []string{"a.txt", "b.txt", "c d.md", ".hidden", "sub/e.txt"} {
+		writeFile(b.t, b.dir+"/"+name, "one two\nthree\n")
+	}
+	writeFile(b.t, b.log, "")
+	actions = classify.Classify(classify.Request{Script: text, Dir: b.dir, Env: b.env})
+
+	ctx, cancel := context.WithTimeout(b.t.Context(), time.Minute)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, b.bin+"/bash", "--norc", "-c", text, "sh")
+	cmd.Dir, cmd.Env, cmd.WaitDelay = b.dir, b.env, time.Minute
+	_, _ = cmd.CombinedOutput() // waits for background jobs too; any status is fine
+	must(b.t, ctx.Err())
+	log, err := os.ReadFile(b.log)
+	must(b.t, err)
+	return actions, strings.FieldsFunc(string(log), func(r rune) bool { return r == 0 })
+}
+
+// started returns the reported programs in the form of the stand-ins' records.
+func started(actions []action.Action) (lines []string) {
+	for _, a := range actions {
+		if a.Kind == action.Exec {
+			lines = append(lines, strings.Join(a.Argv, separator))
+		}
+	}
+	return lines
+}
+
+// covers reports whether a reported command, holes and all, stands for one that ran.
+func covers(reported, ran string) bool {
+	expr := regexp.QuoteMeta(reported)
+	// A word that is only a hole may also be no word.
+	expr = strings.NewReplacer(separator+action.Unknown, ".*", action.Unknown+separator, ".*", action.Unknown, ".*").Replace(expr)
+	return regexp.MustCompile("(?s)^" + expr + "$").MatchString(ran)
+}
+
+// TestExactlyAsBash holds text that has nothing unknown in it to the real shell.
+func TestExactlyAsBash(t *testing.T) {
+	b := newBench(t)
+	data, err := os.ReadFile("testdata/exact.txt")
+	must(t, err)
+	for text := range strings.SplitSeq(strings.TrimSpace(string(data)), "\n") {
+		text = strings.ReplaceAll(text, "⏎", "\n")
+		actions, ran := b.compare(text)
+		got := slices.DeleteFunc(started(actions), func(line string) bool {
+			name, _, _ := strings.Cut(line, separator)
+			_, standIn := standIns[name]
+			return !standIn
+		})
+		if len(ran) == 0 || !slices.Equal(got, ran) {
+			t.Errorf("%s\nclassify: %q\nbash:     %q", text, got, ran)
+		}
+	}
+}
