@@ -110,6 +110,10 @@ func (e *evaluator) declClause(clause *syntax.DeclClause) outcome {
 	var assignments []assignment
 	for _, node := range clause.Args {
 		if node.Name != nil {
+			if node.Value != nil { // braces make several assignments, and the last one holds
+				last, words := *node, e.braces(node.Value)
+				last.Value, node = words[len(words)-1], &last
+			}
 			assignments = append(assignments, e.expandAssignment(node))
 			continue
 		}

@@ -77,7 +77,9 @@ func (b *bench) compare(text string) (actions []action.Action, ran []string) {
 	cmd := exec.CommandContext(ctx, b.bin+"/bash", "--norc", "-c", text, "sh")
 	cmd.Dir, cmd.Env, cmd.WaitDelay = b.dir, b.env, time.Minute
 	_, _ = cmd.CombinedOutput() // waits for background jobs too; any status is fine
-	must(b.t, ctx.Err())
+	if ctx.Err() != nil {
+		b.t.Fatalf("bash did not finish:\n%s", text)
+	}
 	log, err := os.ReadFile(b.log)
 	must(b.t, err)
 	return actions, strings.FieldsFunc(string(log), func(r rune) bool { return r == 0 })

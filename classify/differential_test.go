@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -19,7 +20,7 @@ var (
 // grammar generates shell text. ‹name› is a choice from that rule, and ‹'name›
 // the same in single quotes. Each rule starts with a choice that ends soon. The
 // text is harmless by construction: it names no program but the stand-ins and
-// wrappers, writes only to out1 and out2, and has no unbounded loop.
+// wrappers, writes only to outN, with a new N each time, and has no unbounded loop.
 var grammar = map[string][]string{
 	"script": {"‹list›\n‹list›\n‹list›"},
 	"list":   {"‹simple›", "‹command›; ‹command›", "‹command› && ‹command›", "‹command› || ‹command›", "‹setting›; ‹list›", "‹command›\n‹list›"},
@@ -32,7 +33,7 @@ var grammar = map[string][]string{
 		"case ‹word› in a*) ‹list›;; *b|'') ‹list›;& ?) ‹list›;; esac",
 		"{ f() { local ‹var›=‹word›; ‹simple›; ‹test› && return; ‹setting›; }; f ‹word› ‹word›; }",
 		"eval ‹'list›", "bash -c ‹'list› name ‹word›", "echo ‹'list› | bash", "bash <<< ‹'list›", "source <(echo ‹'list›)",
-		"{ echo ‹'list› > ‹file›; bash ‹file›; }", "{ echo ‹'setting› > ‹file›; . ./‹file›; }", "( trap ‹'simple› EXIT; ‹list› )",
+		"{ echo ‹'list› > outN; bash outN; }", "{ echo ‹'setting› > outN; . ./outN; }", "( trap ‹'simple› EXIT; ‹list› )",
 		"echo ‹word› | xargs ‹program› x", "echo a b | xargs -I{} ‹program› {}‹word›", "find . -name 'e.*' -exec ‹program› {} ‹word› \\;",
 		"{ cat <<E\n$(‹simple›) $x\nE\n}", ": ${‹var›:=$(‹simple›)}", "cat <(‹simple›)", "{ ‹simple› & wait; }", "( ‹test› || exit; ‹list› )",
 	},
@@ -49,7 +50,6 @@ var grammar = map[string][]string{
 	"wrapper": {"env", "command", "nice -n 1", "env A=1", "env -u x"},
 	"program": {"ok", "ko", "p", `\p`, "'ok'", `k""o`},
 	"var":     {"x", "y"},
-	"file":    {"out1", "out2"},
 	"word": {
 		"a", "b", "'a b'", `""`, "$‹var›", `"$‹var›"`, "$‹var›", `"$‹var›"`, "${‹var›:-‹word›}", `"${‹var›:+set}"`, "${‹var›%b}", "${‹var›/a/c}", "${#‹var›}",
 		`"$@"`, "$1", "$#", `"${arr[@]}"`, "${arr[1]}", "{a,b}c", "*.txt", "~", "$PWD", "$GIVEN", "$((i * 2))", `$'a\tb'`,
@@ -65,6 +65,7 @@ func generate(random *rand.Rand, name string, depth int) string {
 	if depth > 6 && (name == "list" || name == "command") || depth > 10 {
 		choice = choices[0]
 	}
+	choice = strings.ReplaceAll(choice, "outN", "out"+strconv.Itoa(random.Int()))
 	return rule.ReplaceAllStringFunc(choice, func(reference string) string {
 		name, quoted := strings.CutPrefix(strings.Trim(reference, "‹›"), "'")
 		text := generate(random, name, depth+1)

@@ -83,7 +83,7 @@ func (e *evaluator) Do(a action.Action) {
 	}
 	switch a.Kind {
 	case action.Read, action.Write, action.Delete:
-		if e.remote || isStream(a.Path) {
+		if _, open := descriptorNamed(a.Path); open || e.remote {
 			return
 		}
 		a.Path = e.files.follow(a.Path, !a.NoFollow)

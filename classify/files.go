@@ -72,7 +72,7 @@ func (e *evaluator) path(name string) string { return tool.Call{Dir: e.s.dir}.Pa
 
 // noteChange keeps track of an action's effect on a file.
 func (e *evaluator) noteChange(a action.Action) {
-	if a.Kind == action.Read || a.Guessed {
+	if a.Kind == action.Read || a.Guessed || isStream(a.Path) {
 		return
 	}
 	old := e.files.changed.get(path.Clean(a.Path))
@@ -95,7 +95,7 @@ func (e *evaluator) noteChange(a action.Action) {
 func (e *evaluator) Wrote(name, content string) {
 	if number, ok := descriptorNamed(name); ok && number == 1 {
 		e.print(content)
-	} else if !e.remote || ok {
+	} else if ok || !e.remote && !isStream(name) {
 		e.files.put(e.files.follow(name, true), file{text: content, program: e.program})
 	}
 }

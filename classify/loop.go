@@ -77,7 +77,7 @@ func (e *evaluator) forLoop(clause *syntax.ForClause) outcome {
 		return e.wordLoop(head.Name.Value, words, clause)
 	case *syntax.CStyleLoop:
 		e.arithmetic(head.Init)
-		return e.repeat(0, func(n int) outcome {
+		return e.repeat(1, func(n int) outcome {
 			if n > 0 {
 				e.arithmetic(head.Post)
 			}

@@ -160,6 +160,7 @@ func (e *evaluator) substitute(subst *syntax.CmdSubst) string {
 	loose := e.loose
 	text, status := e.capture(true, func() outcome {
 		e.setOption(errExit, false)
+		e.fds.out.exact = true
 		return e.list(subst.Stmts, worlds{e.s})
 	})
 	e.loose, e.substs = loose, status

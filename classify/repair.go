@@ -2,6 +2,7 @@ package classify
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -28,6 +29,37 @@ func repair(text string, dialect syntax.LangVariant, err error) (string, bool) {
 		return text[:i+1] + " " + text[i+1:], true
 	}
 	return text, false
+}
+
+// continuedComment matches a line that seems to be a comment ending in a backslash.
+var continuedComment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)((?:^|\s)#[^\n]*\\)$`) })
+
+// endComments puts a space after each backslash that ends a comment. To the
+// parser the command goes on in the next line, but to a shell it does not.
+func endComments(text string, stmts []*syntax.Stmt, err error) string {
+	if !strings.Contains(text, "\\\n") || !strings.Contains(text, "#") {
+		return text
+	}
+	if err != nil { // there is no whole tree to ask
+		return continuedComment().ReplaceAllString(text, "$1 ")
+	}
+	var ends []int
+	for _, stmt := range stmts {
+		for node := range syntax.Preorder(stmt) {
+			if comment, ok := node.(*syntax.Comment); ok && strings.HasSuffix(comment.Text, "\\\n") {
+				start := min(int(comment.Hash.Offset()), len(text))
+				ends = append(ends, start+max(strings.IndexByte(text[start:], '\n'), 0))
+			}
+		}
+	}
+	slices.Sort(ends)
+	var b strings.Builder
+	done := 0
+	for _, end := range ends {
+		b.WriteString(text[done:end] + " ")
+		done = end
+	}
+	return b.String() + text[done:]
 }
 
 type rewrite struct {

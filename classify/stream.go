@@ -30,6 +30,8 @@ type output struct {
 	parts []string
 	// certain is the evaluator's aside at which text is sure to be printed.
 	certain int
+	// exact says that the text becomes a word, where a guess is of no use.
+	exact bool
 }
 
 func (d *descriptor) find(number int) *descriptor {
@@ -85,7 +87,7 @@ func (e *evaluator) print(text string) {
 		return
 	}
 	e.charge(len(text))
-	if e.aside > out.certain && (e.script || !strings.HasSuffix(text, "\n")) {
+	if e.aside > out.certain && (e.script || out.exact || !strings.HasSuffix(text, "\n")) {
 		text = holeFor(text)
 	} else if e.aside > out.certain {
 		// On a command line a line that may be printed counts, as a branch does.

@@ -60,7 +60,7 @@ var wrapperTools = []Tool{
 		Options: `w,warmup= m,min-runs= M,max-runs= r,runs= s,setup=shell p,prepare=shell c,cleanup=shell conclude=shell S,shell=
 			L,parameter-list== D,parameter-step-size= n,command-name= u,time-unit= style= sort= input=read output=
 			export-json=write export-csv=write export-markdown=write export-asciidoc=write`},
-	{Names: "script", Run: runScript,
+	{Names: "script", Run: runRecorder,
 		Options: "c,command= a,append E,echo= m,logging-format= o,output-limit= B,log-io=write I,log-in=write O,log-out=write T,log-timing=write t,timing=?"},
 	{Names: "at batch", Options: "f= q= t= l,c,r,d:help", Run: runAt},
 }
@@ -145,8 +145,8 @@ func runEntr(c Call, a *Args) string {
 	return c.startWrapped(a.Operands)
 }
 
-// runScript handles util-linux's "script -c TEXT FILE" and BSD's "script FILE COMMAND".
-func runScript(c Call, a *Args) string {
+// runRecorder handles util-linux's "script -c TEXT FILE" and BSD's "script FILE COMMAND".
+func runRecorder(c Call, a *Args) string {
 	if text, ok := a.Lookup("c"); ok {
 		c.OnFile(a.Operand(0), action.Action{Kind: action.Write, Keeps: a.Has("a")})
 		return c.Host.Shell(c, text)
