@@ -23,6 +23,7 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -94,7 +95,12 @@ func (r *Repo) Output(ctx context.Context, args ...string) ([]byte, error) {
 
 // Line is [Repo.Output] for a command that prints one line.
 func (r *Repo) Line(ctx context.Context, args ...string) (string, error) {
-	out, err := r.Output(ctx, args...)
+	return r.RunLine(ctx, Command{Args: args})
+}
+
+// RunLine is [Repo.Run] for a command that prints one line.
+func (r *Repo) RunLine(ctx context.Context, c Command) (string, error) {
+	out, err := r.Run(ctx, c)
 	return strings.TrimSuffix(string(out), "\n"), err
 }
 
@@ -177,3 +183,17 @@ func (r *Repo) environ() []string {
 	}
 	return env
 }
+
+// Init makes an empty repository in GitDir, for object ids of this length.
+func (r *Repo) Init(ctx context.Context, idLength int) error {
+	format := "sha1"
+	if idLength == sha256Length {
+		format = "sha256"
+	}
+	unpinned := Repo{Git: r.Git, Env: r.Env, Root: filepath.Dir(r.GitDir)}
+	_, err := unpinned.start(ctx, Command{Args: []string{"init", "--quiet", "--object-format=" + format}, Env: []string{"GIT_DIR=" + r.GitDir}})
+	return err
+}
+
+// The lengths of an object id.
+const sha1Length, sha256Length = 40, 64
