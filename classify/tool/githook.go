@@ -28,7 +28,16 @@ func init() {
 			Options: gitVerifyOptions + gitMergeOptions + "x,exec= onto= C= whitespace= empty= r,rebase-merges=? i,interactive"},
 		{Names: "git-am", Run: gitCommit, Operands: "read...",
 			Options: "h:help verify n,no-verify C= p= directory= exclude= include= whitespace= patch-format= S,gpg-sign=? abort quit"},
+		{Names: "pre-commit prek lefthook husky overcommit simple-git-hooks", Style: Raw, Run: runHookManager},
 	})
+}
+
+// runHookManager lets a manager run and install hooks, but not remove them.
+func runHookManager(c Call, a *Args) string {
+	if first := a.Operand(0); (first == "uninstall" || first == "--uninstall") && !slices.Contains(a.Operands, "--help") {
+		c.onRepository(action.Action{Kind: action.BypassHooks, Detail: "removes git hooks"}, action.Git{})
+	}
+	return action.Unknown
 }
 
 func gitCommit(c Call, a *Args) string {

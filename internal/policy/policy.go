@@ -143,6 +143,8 @@ func (c *check) judge(a *action.Action) {
 		if a.Path == "" || c.placeOf(c.locate(a.Path, false).path) != inScratch {
 			c.outright(a)
 		}
+	case action.Signal:
+		c.signal(a)
 	case action.Opaque:
 		if len(a.Argv) > 0 {
 			c.verdict.Unknown = append(c.verdict.Unknown, action.Show(filepath.Base(a.Argv[0])))

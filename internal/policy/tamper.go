@@ -7,6 +7,7 @@ import (
 
 	"agentrelay/classify/action"
 	"agentrelay/internal/config"
+	"agentrelay/internal/proc"
 	"agentrelay/internal/realpath"
 	"agentrelay/internal/state"
 )
@@ -112,4 +113,15 @@ func (c *check) tamperBeneath(dir string) bool {
 		}
 	}
 	return false
+}
+
+// signal refuses to signal one of AgentRelay's processes, or the group it leads.
+func (c *check) signal(a *action.Action) {
+	program, _ := proc.Command(max(a.PID, -a.PID))
+	if program == "" {
+		return
+	}
+	if path.Base(program) == "agentrelay" || program == realpath.Resolve(c.record.State.Program()) {
+		c.refuse(refusal{rule: config.GuardTamper, reason: subject(a) + " would stop AgentRelay", instead: leaveGuards})
+	}
 }
