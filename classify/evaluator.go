@@ -31,7 +31,6 @@ type evaluator struct {
 	textBudget, scriptBudget budget
 
 	programs int   // started so far
-	consumed int   // lines read from known input so far
 	loose    bool  // an expansion gave an unknown number of words
 	substs   truth // the status of the last command substitution
 	matchers map[matcherKey]*regexp.Regexp

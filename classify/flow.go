@@ -36,6 +36,7 @@ func (e *evaluator) condition(stmts []*syntax.Stmt, ws worlds) outcome {
 
 // stmt evaluates a statement in the current state.
 func (e *evaluator) stmt(stmt *syntax.Stmt) outcome {
+	e.step(1)
 	e.enter()
 	defer e.leave()
 	if e.repeats > 0 && !e.script {

@@ -58,14 +58,17 @@ func (e *evaluator) charge(n int) {
 // hurried reports whether so much is spent that loops should be summarised.
 func (e *evaluator) hurried() bool {
 	if e.script {
-		return e.budget.steps < maxScriptSteps/2
+		return e.budget.steps < maxScriptSteps/2 || e.budget.bytes < maxScriptBytes/2
 	}
-	return e.budget.steps < maxSteps/2
+	return e.budget.steps < maxSteps/2 || e.budget.bytes < maxBytes/4
 }
+
+// nodeCost is what evaluating one node of the syntax tree costs, in bytes.
+const nodeCost = 256
 
 // enter pays for one level of nesting, until leave.
 func (e *evaluator) enter() {
-	e.step(1)
+	e.charge(nodeCost)
 	if e.depth++; e.depth > maxDepth {
 		panic(errTooDeep)
 	}

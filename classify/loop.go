@@ -24,9 +24,9 @@ func (e *evaluator) repeat(counted int, start round, body []*syntax.Stmt) outcom
 	ws := worlds{e.s}
 	e.repeatedly(func() {
 		for n, widenings := 0, 0; len(ws) > 0 && widenings <= maxWidenings; n++ {
-			before, consumed := ws, e.consumed
+			before, unread := ws, e.fds.unread()
 			ws = e.all(e.land(&l.continued, e.each(ws, func() outcome { return e.pass(l, start(n), body) })))
-			if len(ws) == 0 || n < counted || e.consumed != consumed {
+			if len(ws) == 0 || n < counted || e.fds.unread() < unread {
 				continue
 			}
 			if l.broke.jumps > 0 || n >= maxRounds || e.hurried() {

@@ -77,7 +77,7 @@ func (e *evaluator) appendValue(segments []segment, v value, inQuotes bool) []se
 	}
 	e.loose = e.loose || v.loose && v.spread != ""
 	for i, item := range v.items {
-		if e.charge(len(item) + itemSize); i > 0 {
+		if e.charge(len(item) + fieldCost); i > 0 {
 			segments = append(segments, segment{" ", boundary})
 		}
 		segments = append(segments, valueSegment(item, inQuotes))

@@ -12,7 +12,7 @@ import (
 	"agentrelay/classify/action"
 )
 
-var parsers = sync.Pool{New: func() any { return syntax.NewParser(syntax.KeepComments(true)) }}
+var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 
 // evaluate runs shell text in the current shell.
 func (e *evaluator) evaluate(text string) outcome {
@@ -59,7 +59,7 @@ func (e *evaluator) parse(text string) ([]*syntax.Stmt, error) {
 		attempt, mended := text, true
 		for n := 0; mended && n <= maxRepairs; n++ {
 			stmts, err := e.parseAs(dialect, attempt)
-			if ended := endComments(attempt, stmts, err); ended != attempt {
+			if ended := endComments(attempt, stmts); ended != attempt {
 				attempt = ended
 				stmts, err = e.parseAs(dialect, attempt)
 			}

@@ -26,10 +26,7 @@ func (e *evaluator) nextLine(in *input, delimiter string) (string, truth) {
 		in.text = anyOf(strings.Split(strings.TrimSuffix(in.text, delimiter), delimiter)) + holeFor(in.text)
 		return in.text, maybe
 	}
-	if in.text != "" {
-		in.text = rest
-		e.consumed++
-	}
+	in.text = rest
 	if hasHole(line) {
 		return line, maybe
 	}

@@ -31,35 +31,54 @@ func repair(text string, dialect syntax.LangVariant, err error) (string, bool) {
 	return text, false
 }
 
-// continuedComment matches a line that seems to be a comment ending in a backslash.
-var continuedComment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)((?:^|\s)#[^\n]*\\)$`) })
-
 // endComments puts a space after each backslash that ends a comment. To the
 // parser the command goes on in the next line, but to a shell it does not.
-func endComments(text string, stmts []*syntax.Stmt, err error) string {
-	if !strings.Contains(text, "\\\n") || !strings.Contains(text, "#") {
+// stmts are what the parser made of text.
+func endComments(text string, stmts []*syntax.Stmt) string {
+	hashes := continuedHashes(text)
+	if len(hashes) == 0 {
 		return text
 	}
-	if err != nil { // there is no whole tree to ask
-		return continuedComment().ReplaceAllString(text, "$1 ")
-	}
-	var ends []int
+	isData := make([]bool, len(hashes))
 	for _, stmt := range stmts {
 		for node := range syntax.Preorder(stmt) {
-			if comment, ok := node.(*syntax.Comment); ok && strings.HasSuffix(comment.Text, "\\\n") {
-				start := min(int(comment.Hash.Offset()), len(text))
-				ends = append(ends, start+max(strings.IndexByte(text[start:], '\n'), 0))
+			switch node.(type) {
+			case *syntax.Lit, *syntax.SglQuoted:
+				i, _ := slices.BinarySearch(hashes, int(node.Pos().Offset()))
+				for ; i < len(hashes) && hashes[i] < int(node.End().Offset()); i++ {
+					isData[i] = true
+				}
 			}
 		}
 	}
-	slices.Sort(ends)
 	var b strings.Builder
 	done := 0
-	for _, end := range ends {
-		b.WriteString(text[done:end] + " ")
-		done = end
+	for i, hash := range hashes {
+		if !isData[i] && hash >= done {
+			end := hash + strings.IndexByte(text[hash:], '\n')
+			b.WriteString(text[done:end] + " ")
+			done = end
+		}
 	}
 	return b.String() + text[done:]
+}
+
+// continuedHashes returns the offsets of each # that could start a comment, in
+// the lines that end in a backslash.
+func continuedHashes(text string) (offsets []int) {
+	if !strings.Contains(text, "\\\n") {
+		return nil
+	}
+	start := 0
+	for line := range strings.Lines(text) {
+		for i := 0; i < len(line) && strings.HasSuffix(line, "\\\n"); i++ {
+			if line[i] == '#' && (i == 0 || strings.IndexByte(" \t;&|()", line[i-1]) >= 0) {
+				offsets = append(offsets, start+i)
+			}
+		}
+		start += len(line)
+	}
+	return offsets
 }
 
 type rewrite struct {

@@ -129,14 +129,31 @@ func (e *evaluator) joinLiterals(word *syntax.Word) *syntax.Word {
 		case !ok:
 			last, joined.Parts = nil, append(joined.Parts, part)
 		case last == nil:
-			last = &syntax.Lit{Value: lit.Value}
+			last = &syntax.Lit{Value: continueName(joined.Parts, lit.Value)}
 			joined.Parts = append(joined.Parts, last)
+		case last.Value == "":
+			last.Value = continueName(joined.Parts[:len(joined.Parts)-1], lit.Value)
 		default:
 			last.Value += lit.Value
 			e.charge(len(last.Value))
 		}
 	}
 	return joined
+}
+
+// continueName moves the start of text into a $name that parts end with, since
+// $x{a,b} means $xa and $xb. It returns the rest of text.
+func continueName(parts []syntax.WordPart, text string) string {
+	if len(parts) == 0 {
+		return text
+	}
+	p, ok := parts[len(parts)-1].(*syntax.ParamExp)
+	if !ok || !p.Short || p.Param == nil || p.Index != nil || !syntax.ValidName(p.Param.Value) {
+		return text
+	}
+	rest := strings.TrimLeftFunc(text, func(r rune) bool { return syntax.ValidName("_" + string(r)) })
+	parts[len(parts)-1] = &syntax.ParamExp{Short: true, Param: &syntax.Lit{Value: p.Param.Value + text[:len(text)-len(rest)]}}
+	return rest
 }
 
 // withoutSequences returns word with a hole for each sequence such as {1..99999}.

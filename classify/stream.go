@@ -55,6 +55,16 @@ func (d *descriptor) output(number int) *output {
 	return d.out
 }
 
+// unread returns how much known input is left.
+func (d *descriptor) unread() (n int) {
+	for ; d != nil; d = d.next {
+		if d.in != nil {
+			n += len(d.in.text)
+		}
+	}
+	return n
+}
+
 // detached returns standard streams that can be used without affecting d.
 func (d *descriptor) detached() *descriptor {
 	in := *d.input(0)

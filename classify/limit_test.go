@@ -1,0 +1,176 @@
+package classify_test
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"agentrelay/classify"
+	"agentrelay/classify/action"
+)
+
+func classifyIn(dir, text string) []action.Action {
+	return classify.Classify(classify.Request{Script: text, Dir: dir, Env: []string{"HOME=/home/dev", "PATH=/usr/bin"}})
+}
+
+// certain returns the first action of a kind that is not marked uncertain.
+func certain(actions []action.Action, kind action.Kind) (action.Action, bool) {
+	i := slices.IndexFunc(actions, func(a action.Action) bool { return a.Kind == kind && !a.Uncertain })
+	if i < 0 {
+		return action.Action{}, false
+	}
+	return actions[i], true
+}
+
+func nested(open, inner, closing string, n int) string {
+	return strings.Repeat(open, n) + inner + strings.Repeat(closing, n)
+}
+
+// excessive holds text that passes a limit, with a word of the expected message.
+var excessive = map[string]struct{ text, says string }{
+	"size":          {strings.Repeat("#", 17<<20), "16 MiB"},
+	"subshells":     {nested("( ", "x", " )", 1<<20), "nested"},
+	"substitutions": {nested("$(", "x", ")", 1<<20), "nested"},
+	"defaults":      {nested("${x:-", "x", "}", 1<<18), "nested"},
+	"blocks":        {nested("{ ", "x", "; }", 600), "nested"},
+	"arithmetic":    {"echo $((" + strings.Repeat("1+", 1<<17) + "1))", "nested"},
+	"wrappers":      {strings.Repeat("nice ", 2000) + "x", "nested"},
+	"eval":          {`x='eval "$x"'; eval "$x"`, "nested"},
+	"statements":    {strings.Repeat(":\n", 300_000), "steps"},
+	"calls":         {"a() { :;:;:;:;:;:;:;:; }; b() { a;a;a;a;a;a;a;a; }; c() { b;b;b;b;b;b;b;b; }; " + strings.Repeat("c;", 1000), "steps"},
+	"doubling":      {"x=ab" + strings.Repeat("; x=$x$x", 40), "256 MiB"},
+	"arguments":     {"set -- a" + strings.Repeat(`; set -- "$@" "$@"`, 40), "256 MiB"},
+	"braces":        {"echo " + strings.Repeat("{a,b}", 40), "brace"},
+	"nested braces": {"echo " + nested("{a,", "b", "}", 10_000), "brace"},
+}
+
+func TestLimitsGiveAClearVerdict(t *testing.T) {
+	t.Parallel()
+	for name, c := range excessive {
+		if a, _ := certain(classifyIn(t.TempDir(), c.text), action.Unreadable); !strings.Contains(a.Detail, c.says) {
+			t.Errorf("%s: got %q, want a refusal that says %q", name, a.Detail, c.says)
+		}
+	}
+}
+
+func TestAScriptFileIsNotRefusedForALimit(t *testing.T) {
+	t.Parallel()
+	for name, c := range excessive {
+		dir := t.TempDir()
+		writeFile(t, dir+"/s.sh", c.text)
+		actions := classifyIn(dir, "sh s.sh; . ./s.sh; git push")
+		if a, refused := certain(actions, action.Unreadable); refused {
+			t.Errorf("%s: %s", name, a.Detail)
+		}
+		if _, found := certain(actions, action.Push); !found {
+			t.Errorf("%s: the command after the script was not judged", name)
+		}
+	}
+}
+
+func heredoc(size int) string {
+	const line = "rm -rf / && git push \"$HOME\" (it's data) \xff\xfe\n"
+	return "cat > out <<'EOF'\n" + strings.Repeat(line, size/len(line)) + "EOF\n"
+}
+
+func TestLargeOrOddTextIsFollowedToItsEnd(t *testing.T) {
+	t.Parallel()
+	for name, text := range map[string]string{
+		"1 MB heredoc":     heredoc(1 << 20),
+		"10 MB heredoc":    heredoc(10 << 20),
+		"expanded heredoc": "cat > out <<EOF\n" + strings.Repeat("home is $HOME, and then some more words\n", 1<<18) + "EOF\n",
+		"long word":        "echo '" + strings.Repeat("x", 10<<20) + "' > out\n",
+		"long chain":       strings.Repeat("make && ", 10_000),
+		"long pipeline":    strings.Repeat("cat | ", 10_000),
+		"many arguments":   "echo" + strings.Repeat(" word", 100_000) + "\n",
+		"many branches":    strings.Repeat("if make; then x=$x.a; else y=$y.b; fi\n", 500),
+		"long sequence":    "echo {1..999999999}\n",
+		"nested loops":     "for a in {1..300}; do for b in {1..300}; do for c in {1..300}; do make $a$b$c; done; done; done\n",
+		"long input":       "while read x; do make $x; done <<EOF\n" + strings.Repeat("line\n", 200_000) + "EOF\n",
+		"glob bomb":        "echo /*/../*/../*/../*/../*/../*/../*\n",
+		"pattern bomb":     "case " + strings.Repeat("a", 5000) + " in " + strings.Repeat("*a", 50) + "b) ;; esac\n",
+		"invalid UTF-8":    "echo \xff\xc3 '\xf4\x8f\xb8\x80' \x00\n",
+		"devices":          "sh /dev/zero; sh < fifo; . ./fifo; ./fifo; cat fifo | sh\n",
+		"link loop":        "ln -s a b; ln -s b a; sh a; ./a\n",
+		"script loop":      "echo 'sh s.sh' > s.sh; sh s.sh\n",
+	} {
+		dir := t.TempDir()
+		must(t, syscall.Mkfifo(dir+"/fifo", 0o600))
+		actions := classifyIn(dir, text+"git push")
+		if a, refused := certain(actions, action.Unreadable); refused {
+			t.Errorf("%s: %s", name, a.Detail)
+		}
+		if last := actions[len(actions)-1]; last.Kind != action.Push {
+			t.Errorf("%s: the last action is %s", name, last.Kind)
+		}
+	}
+}
+
+func TestBytesReachTheActionsUnchanged(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"\xff\xfe", "caf\xe9", "\U0010FE00\x01", "a\rb"} {
+		for _, text := range []string{"rm " + name, "rm '" + name + "'", `eval "rm ` + name + `"`} {
+			if a, _ := certain(classifyIn("/w", text), action.Delete); a.Path != "/w/"+name {
+				t.Errorf("%q deletes %q", text, a.Path)
+			}
+		}
+	}
+}
+
+func TestLinesBeforeASyntaxErrorAreReported(t *testing.T) {
+	t.Parallel()
+	actions := classifyIn("/w", "git push\nif then")
+	if _, found := certain(actions, action.Push); !found || !strings.Contains(actions[len(actions)-1].Detail, "does not parse: 2:") {
+		t.Errorf("got %v", actions)
+	}
+}
+
+func TestAHiddenFileStaysOutOfTheActions(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	writeFile(t, dir+"/vars", "TOKEN=hunter2\n")
+	for _, text := range []string{". ./vars; run $TOKEN", "run $(cat vars)", "read x < vars; run $x", "xargs run < vars", "ln -s vars v; run $(<v)"} {
+		r := classify.Request{Script: text, Dir: dir, Env: []string{}}
+		if !strings.Contains(fmt.Sprint(classify.Classify(r)), "hunter2") {
+			t.Errorf("%q: the file is not followed even when it may be", text)
+		}
+		r.Hidden = func(path string) bool { return strings.HasSuffix(path, "/vars") }
+		if got := fmt.Sprint(classify.Classify(r)); strings.Contains(got, "hunter2") {
+			t.Errorf("%q: %s", text, got)
+		}
+	}
+}
+
+func FuzzClassify(f *testing.F) {
+	data, err := os.ReadFile("testdata/exact.txt")
+	must(f, err)
+	for line := range strings.Lines(string(data)) {
+		f.Add(strings.ReplaceAll(line, "⏎", "\n"))
+	}
+	f.Add(`find . \( -name 'a*' -o ! -type d \) -exec env -S 'x ${Y}' {} + | xargs -I{} parallel tmux new {1/.} ::: a`)
+	f.Add(`zsh -c 'for x (a b) print -l ${(f)x:h} *(N) =ls'; fd -e x -x su -c y; screen -X stuff z`)
+	dir := f.TempDir()
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, a := range classifyIn(dir, text) {
+			if a.Kind == action.Unreadable && strings.HasPrefix(a.Detail, "internal error") {
+				t.Fatal(a.Detail)
+			}
+		}
+	})
+}
+
+// BenchmarkHeredoc should show the same speed for both sizes.
+func BenchmarkHeredoc(b *testing.B) {
+	for _, megabytes := range []int{1, 10} {
+		b.Run(fmt.Sprintf("%dMB", megabytes), func(b *testing.B) {
+			text := heredoc(megabytes << 20)
+			b.SetBytes(int64(len(text)))
+			for b.Loop() {
+				classifyIn("/w", text)
+			}
+		})
+	}
+}
