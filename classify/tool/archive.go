@@ -9,7 +9,7 @@ import (
 func init() { register(archiveTools) }
 
 var archiveTools = []Tool{
-	{Names: "tar gtar bsdtar", Style: Raw, Run: runTar},
+	{Names: "tar gtar bsdtar jar", Style: Raw, Run: runTar},
 	{Names: "zip", Style: Raw, Run: runZip},
 	{Names: "unzip", Options: "d= P= x", Run: runUnzip},
 	{Names: "gzip gunzip pigz unpigz bzip2 bunzip2 pbzip2 xz unxz lzma unlzma compress uncompress lzip", Run: runCompressor,
@@ -22,6 +22,8 @@ var archiveTools = []Tool{
 		{Names: "l t", Operands: "read text..."},
 	}},
 	{Names: "cpio", Options: "D,directory=dir F,file=read I=read O=write H,format= R,owner= i,extract t,list p,pass-through", Run: runCpio},
+	{Names: "zipfile tarfile", Options: "e,extract c,create", Run: runPythonArchive},
+	{Names: "unrar", Subs: []Tool{{Names: "x e", Operands: "read text... keep"}}},
 	{Names: "ar", Operands: "text keep read..."},
 }
 
@@ -162,4 +164,18 @@ func runCpio(c Call, a *Args) string {
 		return extractInto(c, a.Operand(0))
 	}
 	return c.Filtered()
+}
+
+// runPythonArchive is for "python -m zipfile" and "python -m tarfile".
+func runPythonArchive(c Call, a *Args) string {
+	if a.Has("e") {
+		return extractInto(c, a.Operand(1))
+	}
+	if a.Has("c") {
+		c.Write(a.Operand(0))
+		for _, name := range a.From(1) {
+			c.ReadTree(name)
+		}
+	}
+	return action.Unknown
 }

@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,7 +15,8 @@ func init() { register(buildTools) }
 var buildTools = []Tool{
 	{Names: "go", Style: SingleDash | Exact, Options: "C=dir", Subs: []Tool{
 		{Names: "build test", Options: "o=write coverprofile=write cpuprofile=write memprofile=write trace=write outputdir=keep run= ldflags= tags=", Run: runGoFetch},
-		{Names: "get install mod", Run: runGoFetch},
+		{Names: "get install", Run: runGoFetch},
+		{Names: "mod", Run: runGoFetch, Subs: []Tool{{Names: "edit", Options: "json,print:dry replace= require= go= dropreplace= module=", Operands: "write"}}},
 		{Names: "run", Style: InOrder, Options: "ldflags= tags= mod=", Run: runGoRun},
 		{Names: "env", Run: runGoEnv},
 		{Names: "tool", Options: "o=write"},
@@ -40,7 +42,7 @@ var buildTools = []Tool{
 	}},
 	{Names: "bundle bundler", Subs: []Tool{{Names: "exec e", Style: InOrder, Run: startOperands}, {Names: "add", Options: "source=link git=link"}}},
 	{Names: "mvn mvnw mvnd", Style: SingleDash | Exact, Options: "f,file= pl,projects= P= s,settings= rf= T= l,log-file=write", Run: runMaven},
-	{Names: "gradle gradlew", Style: Exact, Options: "x,exclude-task= p,project-dir= m,dry-run:dry tests= task= P= D= h:help", Run: runGradle},
+	{Names: "gradle gradlew", Style: Exact, Options: "x,exclude-task= p,project-dir= m,dry-run:dry tests= task= group= P= D= h:help", Run: runGradle},
 	{Names: "sbt lein", Run: runGradle},
 	{Names: "dotnet", Style: Exact, Options: "o,output=keep s,source=link", Subs: []Tool{
 		{Names: "nuget", Subs: []Tool{{Names: "push delete", Does: action.Publish, Detail: publishesPackage}}},
@@ -60,6 +62,10 @@ var buildTools = []Tool{
 	{Names: "make gmake", Options: "C,directory=dir f,file,makefile= n,just-print,dry-run,recon:dry I= o= W=", Run: runMake},
 	{Names: "cmake", Style: Exact, Options: "B=keep S= D= G= E prefix=keep", Run: runCmake},
 	{Names: "cc gcc g++ c++ clang clang++ ld as rustc nasm", Style: Exact, Options: "o=write I= L= l= D= U= W=? f=? m=? s=? x= O=? g=? i=? p=? out-dir=keep"},
+	{Names: "strip", Options: "o=write K= N= R=", Run: writesOperandsUnless("o")},
+	{Names: "convert magick ffmpeg", Style: Raw, Run: writesLastOperand},
+	{Names: "snapcraft", Subs: []Tool{{Names: "upload push release", Does: action.Publish, Detail: publishesPackage}}},
+	{Names: "swift", Subs: []Tool{{Names: "package-registry", Subs: []Tool{{Names: "publish", Options: "dry-run:dry", Does: action.Publish, Detail: publishesPackage}}}}},
 	{Names: "javac", Style: SingleDash | Exact, Options: "d=keep"},
 	{Names: "ninja meson ctest bazel bazelisk golangci-lint staticcheck govulncheck shellcheck hadolint yamllint rubocop rspec composer", Style: Raw},
 }
@@ -106,9 +112,14 @@ func runGoRun(c Call, a *Args) string {
 	return c.Filtered()
 }
 
+var goFolders = map[string]string{"GOCACHE": "~/.cache/go-build", "GOMODCACHE": "~/go/pkg/mod"}
+
 func runGoEnv(c Call, a *Args) string {
 	if a.Has("w", "u") {
 		c.Write(c.expandHome("~/.config/go/env"))
+	}
+	if folder := goFolders[a.Operand(0)]; folder != "" && len(a.Operands) == 1 {
+		return cmp.Or(c.Getenv(a.Operands[0]), c.expandHome(folder)) + "\n"
 	}
 	return action.Unknown
 }
@@ -123,8 +134,11 @@ func runCargo(c Call, a *Args) string {
 
 func runMaven(c Call, a *Args) string {
 	for _, goal := range a.Operands {
+		if last := goal[strings.LastIndexByte(goal, ':')+1:]; last == "deploy" || last == "deploy-file" {
+			goal = "deploy"
+		}
 		switch goal {
-		case "deploy", "site-deploy", "deploy:deploy", "deploy:deploy-file", "release:perform", "release:prepare", "jib:build", "nexus-staging:release", "docker:push":
+		case "deploy", "site-deploy", "release:perform", "release:prepare", "jib:build", "nexus-staging:release", "docker:push":
 			if !a.On("DdryRun", "Dmaven.deploy.skip") {
 				c.Report(action.Publish, publishesPackage)
 			}
@@ -160,6 +174,9 @@ func runMake(c Call, a *Args) string {
 	if a.Has("f") && action.IsDownloaded(c.Content(a.Value("f"))) {
 		c.Report(action.RunDownload, "runs a downloaded makefile")
 	}
+	if a.Has("C") && !a.Dry {
+		c.worksHere(".")
+	}
 	if a.Dry || !slices.Contains(a.Operands, "install") {
 		return action.Unknown
 	}
@@ -184,6 +201,40 @@ var cmakeCommands = map[string][]string{
 func runCmake(c Call, a *Args) string {
 	if command := cmakeCommands[a.Operand(0)]; command != nil && len(c.Argv) > 2 && c.Argv[1] == "-E" {
 		return c.Start(slices.Concat(command, c.Argv[3:]))
+	}
+	return action.Unknown
+}
+
+// worksHere reports that a build or an install adds to the working directory,
+// if that is known.
+func (c Call) worksHere(name string) {
+	if action.Known(c.Dir) {
+		c.Keep(name)
+	}
+}
+
+// writesOperandsUnless is for a tool that edits in place unless given an output.
+func writesOperandsUnless(option string) func(Call, *Args) string {
+	return func(c Call, a *Args) string {
+		for _, name := range a.Operands {
+			if !a.Has(option) {
+				c.Write(name)
+			}
+		}
+		return action.Unknown
+	}
+}
+
+// writesLastOperand is for converters, whose output follows their inputs.
+func writesLastOperand(c Call, a *Args) string {
+	last := len(a.Operands) - 1
+	if last > 0 && a.Operands[last-1] != "-i" && a.Operands[0] != "identify" {
+		a.apply(c, roleWrite, a.Operands[last])
+	}
+	for _, word := range a.Operands {
+		if strings.HasPrefix(word, "http") || strings.HasPrefix(word, "rtmp") {
+			c.connectIfURL(word)
+		}
 	}
 	return action.Unknown
 }

@@ -41,7 +41,7 @@ var cloudTools = []Tool{
 		{Names: "rsync", Options: "delete,d n:dry x= a=", Run: runBucketCopy},
 	}},
 	{Names: "az", Style: Exact, Options: "n,name= g,resource-group= subscription= o,output= query= dryrun,what-if:dry h:help", Run: runCloudVerbs},
-	{Names: "doctl hcloud linode-cli scw oci openstack ibmcloud eksctl kops kind k3d minikube pscale neonctl turso atlas",
+	{Names: "doctl hcloud linode-cli scw oci openstack ibmcloud eksctl kops kind k3d minikube pscale neonctl turso atlas influx",
 		Style: Exact, Options: "n,name= dry-run:dry h:help", Run: destroysIfVerb},
 	{Names: "bq", Style: Exact, Options: "project_id= location= format= dry_run:dry", Subs: []Tool{
 		{Names: "rm truncate", Does: action.Destroy, Detail: "deletes a data set or table"},
@@ -140,7 +140,7 @@ func runRcloneDelete(c Call, a *Args) string {
 func runCloudVerbs(c Call, a *Args) string {
 	looks := slices.ContainsFunc(a.Operands, func(word string) bool { return slices.Contains(harmlessVerbs, word) })
 	for _, word := range a.Operands {
-		if !a.Dry && !looks && (word == "deploy" || word == "up" || word == "submit" || word == "upload-batch") {
+		if !a.Dry && !looks && (word == "deploy" || word == "up" || word == "submit" || word == "upload-batch" || word == "config-zip") {
 			c.Report(action.Publish, deploys)
 		}
 	}

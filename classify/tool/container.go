@@ -13,7 +13,7 @@ func init() { register(containerTools) }
 const (
 	pushesImage    = "pushes an image"
 	deletesVolumes = "deletes volumes"
-	composeOptions = "f,file= p,project-name= profile= env-file= project-directory= progress= ansi= parallel= dry-run:dry"
+	composeOptions = "f,file= p,project-name= profile= env-file=read project-directory= progress= ansi= parallel= dry-run:dry"
 	// An option of "run" that took a value unnoticed would hide the image's name.
 	runOptions = "v,volume= mount= e,env= env-file=read w,workdir= u,user= p,publish= name= entrypoint= network,net= h,hostname= l,label= m,memory= " +
 		"a,attach= c,cpu-shares= cpus= cpuset-cpus= gpus= platform= pull= restart= add-host= cap-add= cap-drop= device= dns= expose= group-add= " +
@@ -26,6 +26,7 @@ var containerTools = []Tool{
 	{Names: "docker podman nerdctl buildah finch", Style: Exact, Options: "H,host=link context= config= log-level=", Subs: append(dockerCommands(), []Tool{
 		{Names: "image container buildx builder manifest", Options: "builder=", Subs: dockerCommands()},
 		{Names: "compose", Options: composeOptions, Subs: composeCommands()},
+		{Names: "login", Options: "u,username= p,password=", Operands: "host"},
 		{Names: "volume", Subs: []Tool{{Names: "rm remove prune", Does: action.Destroy, Detail: deletesVolumes}}},
 		{Names: "system", Subs: []Tool{{Names: "prune reset", Does: action.Destroy, Detail: "deletes the containers and data of every project"}}},
 		{Names: "stack service", Subs: []Tool{
@@ -131,7 +132,7 @@ func runInContainer(c Call, a *Args) string {
 	}
 	mounts := bindMounts(c, a)
 	for _, m := range mounts {
-		if c.Read(m.source); !m.readOnly {
+		if c.ReadTree(m.source); !m.readOnly {
 			c.Keep(m.source)
 		}
 	}
@@ -148,8 +149,37 @@ func runInContainer(c Call, a *Args) string {
 		return c.Filtered()
 	}
 	c.Dir = cmp.Or(a.Value("workdir"), "/")
+	if len(mounts) > 0 && !c.Remote && Knows(argv[0]) {
+		inside := c
+		inside.Argv, inside.Host = argv, mountedHost{c.Host, mounts}
+		Run(inside)
+	}
 	return c.startElsewhere(argv)
 }
+
+// A mountedHost passes on only what a program does to files under bind mounts,
+// under the names that they have outside. It follows no nested program.
+type mountedHost struct {
+	Host
+	mounts []bindMount
+}
+
+func (h mountedHost) Do(a action.Action) {
+	for _, m := range h.mounts {
+		rest, under := strings.CutPrefix(a.Path, strings.TrimSuffix(m.target, "/"))
+		if a.Path != "" && under && (rest == "" || rest[0] == '/') && (a.Kind == action.Read || !m.readOnly) {
+			a.Path = m.source + rest
+			h.Host.Do(a)
+			return
+		}
+	}
+}
+
+func (mountedHost) Exec(Call) string          { return action.Unknown }
+func (mountedHost) Shell(Call, string) string { return action.Unknown }
+func (mountedHost) Wrote(string, string)      {}
+func (mountedHost) Linked(string, string)     {}
+func (mountedHost) MadeDir(string)            {}
 
 // startElsewhere evaluates a program in a container.
 func (c Call) startElsewhere(argv []string) string {

@@ -169,9 +169,10 @@ func curlTransfer(c Call, a *Args, url, output string) string {
 	case addr.Scheme == "" && addr.Port == 0:
 		addr.Port = schemePorts["http"]
 	}
-	c.Connect(addr.Host, addr.Port)
+	pinned := false
 	for _, rule := range a.Values("resolve") { // HOST:PORT:ADDRESS[,ADDRESS]
 		if parts := strings.SplitN(rule, ":", 3); len(parts) == 3 {
+			pinned = pinned || parts[0] == addr.Host && smallNumber(parts[1]) == addr.Port && parts[2] != ""
 			for address := range strings.SplitSeq(parts[2], ",") {
 				c.Connect(address, smallNumber(parts[1]))
 			}
@@ -187,9 +188,13 @@ func curlTransfer(c Call, a *Args, url, output string) string {
 	if !given {
 		proxy = c.proxyFor(addr)
 	}
-	if !bypassesProxy(a.Value("noproxy"), addr.Host) {
-		c.ConnectURL(proxy)
+	if bypassesProxy(a.Value("noproxy"), addr.Host) {
+		proxy = ""
 	}
+	if !pinned || proxy != "" {
+		c.Connect(addr.Host, addr.Port)
+	}
+	c.ConnectURL(proxy)
 	return action.Downloaded
 }
 

@@ -52,6 +52,7 @@ var databaseTools = []Tool{
 	{Names: "rails rake mix artisan sequelize typeorm mikro-orm console", Options: "n,dry-run,pretend:dry T,tasks:help h:help", Run: runTasks},
 	{Names: "django-admin django manage.py", Subs: []Tool{{Names: "flush reset_db", Does: action.Destroy, Detail: emptiesDatabase}}},
 	{Names: "flyway liquibase dbmate migrate goose", Style: SingleDash | Exact, Options: "path= dir= source= database= url=", Run: runMigrator},
+	{Names: "knex", Subs: []Tool{{Names: "migrate:rollback", Run: doesIf(action.Destroy, emptiesDatabase, "all")}}},
 	{Names: "sqlx diesel", Subs: []Tool{{Names: "database db", Subs: []Tool{{Names: "drop reset", Does: action.Destroy, Detail: dropsDatabase}}}}},
 	{Names: "alembic", Options: "c,config= n,name= x= sql:dry", Subs: []Tool{{Names: "downgrade", Subs: []Tool{{Names: "base", Does: action.Destroy, Detail: emptiesDatabase}}}}},
 }
@@ -119,13 +120,19 @@ func (s *sqlSession) runAll(a *Args, texts ...string) string {
 }
 
 func (s *sqlSession) run(text string) {
-	scanner := sqlScanner{dialect: s.dialect, text: text, temporary: s.temporary, destroys: s.destroys, command: s.command}
+	scanner := sqlScanner{dialect: s.dialect, text: text, temporary: s.temporary, destroys: s.destroys, changes: s.changes, command: s.command}
 	scanner.scan()
 }
 
 func (s *sqlSession) destroys(detail string) {
 	if !s.harmless {
 		s.c.Do(action.Action{Kind: action.Destroy, Detail: action.Show(detail), Path: s.file})
+	}
+}
+
+func (s *sqlSession) changes() {
+	if !s.harmless {
+		s.c.Keep(s.file)
 	}
 }
 
@@ -180,17 +187,25 @@ func runSQLite(c Call, a *Args) string {
 	return s.runAll(a, a.From(1)...)
 }
 
+// everyKey labels the unknown output that lists all of a Redis database.
+const everyKey = action.Unknown + "keys" + action.Unknown
+
 func runRedis(c Call, a *Args) string {
-	commands := strings.Join(a.Operands[:min(1, len(a.Operands))], "")
+	commands := strings.ReplaceAll(strings.Join(a.Operands, " "), "\n", " ")
 	if commands == "" {
 		commands = c.Stdin
 	}
 	for line := range strings.Lines(commands) {
-		if verb, _, _ := strings.Cut(strings.TrimSpace(line), " "); strings.EqualFold(verb, "flushall") || strings.EqualFold(verb, "flushdb") {
+		verb, rest, _ := strings.Cut(strings.ToLower(strings.TrimSpace(line)), " ")
+		scripted := verb == "eval" && (strings.Contains(rest, "flushall") || strings.Contains(rest, "flushdb"))
+		if verb == "flushall" || verb == "flushdb" || scripted || (verb == "del" || verb == "unlink") && strings.Contains(rest, everyKey) {
 			c.Report(action.Destroy, emptiesDatabase)
 		}
 	}
 	connectHosts(c, a.Value("host"), cmp.Or(a.Value("port"), "6379"))
+	if a.Has("scan") && cmp.Or(a.Value("pattern"), "*") == "*" || strings.EqualFold(commands, "keys *") {
+		return everyKey
+	}
 	return action.Unknown
 }
 
@@ -260,4 +275,14 @@ func runMigrator(c Call, a *Args) string {
 		}
 	}
 	return action.Unknown
+}
+
+// frameworkScript applies the row of a script that a framework puts in every
+// project, as in "python manage.py flush".
+func (c Call) frameworkScript(argv []string) {
+	switch baseName(argv[0]) {
+	case "manage.py", "setup.py", "artisan", "console", "rails", "rake":
+		c.Argv = argv
+		Run(c)
+	}
 }

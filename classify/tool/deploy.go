@@ -63,6 +63,8 @@ var deployTools = []Tool{
 		{Names: "functions", Subs: []Tool{{Names: "deploy", Does: action.Publish, Detail: deploys}}},
 		{Names: "projects branches", Run: destroysIfVerb},
 	}},
+	{Names: "cf", Subs: []Tool{{Names: "push", Does: action.Publish, Detail: deploys}, {Names: "delete delete-service delete-space delete-org", Does: action.Destroy, Detail: destroysInfra}}},
+	{Names: "cap mina dep func", Options: "n,dry-run,T,tasks:dry", Run: runDeployTask},
 	{Names: "eas expo", Subs: []Tool{{Names: "submit update publish deploy", Does: action.Publish, Detail: "publishes an app"}}},
 	{Names: "fastlane", Subs: []Tool{{Names: "deliver pilot supply", Does: action.Publish, Detail: "publishes an app"}}},
 	{Names: "mkdocs", Subs: []Tool{{Names: "gh-deploy", Does: action.Publish, Detail: "publishes a site"}}},
@@ -81,9 +83,16 @@ func runTerraformApply(c Call, a *Args) string {
 	return action.Unknown
 }
 
+func runDeployTask(c Call, a *Args) string {
+	if !a.Dry && (slices.Contains(a.Operands, "deploy") || slices.Contains(a.Operands, "publish")) {
+		c.Report(action.Publish, deploys)
+	}
+	return action.Unknown
+}
+
 // runVercel deploys when it is given no command, or only a folder.
 func runVercel(c Call, a *Args) string {
-	if target := a.Operand(0); target == "" || strings.ContainsAny(target, "./") || a.Has("prod") && target != "build" && len(a.Operands) == 1 && c.IsDir(target) {
+	if target := a.Operand(0); target == "" || strings.ContainsAny(target, "./") || target != "build" && a.Has("prod") {
 		c.Report(action.Publish, deploys)
 	} else if target == "project" || target == "projects" {
 		return destroysIfVerb(c, a)

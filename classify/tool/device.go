@@ -15,7 +15,7 @@ const destroysStorage = "destroys a volume or its data"
 // deviceTools format, partition and erase storage.
 var deviceTools = []Tool{
 	{Names: "mkfs mke2fs mkswap mkdosfs mkntfs newfs mkfs.ext mkfs.xfs mkfs.btrfs mkfs.vfat mkfs.fat mkfs.msdos mkfs.ntfs mkfs.exfat mkfs.f2fs blkdiscard",
-		Options: "t,type= L,label= U= b= O= E= d= m= N= i= I= h:help V:help", Run: overwritesOperands},
+		Options: "t,type= L,label= U= b= O= E= d= m= N= i= I= h:help V:help", Run: runMkfs},
 	{Names: "wipefs", Options: "a,all o,offset= t,types= n,no-act:dry", Run: runWipefs},
 	{Names: "fdisk sfdisk cfdisk gdisk", Options: "l,list,x,d,dump,J,json,s,show-size,n,no-act:dry", Run: overwritesOperands},
 	{Names: "sgdisk", Options: "Z,zap-all,z,zap,o,clear d,delete= n,new=", Run: doesIf(action.Destroy, "rewrites a partition table", "Z", "d", "n")},
@@ -57,6 +57,12 @@ func overwritesOperands(c Call, a *Args) string {
 		}
 	}
 	return action.Unknown
+}
+
+func runMkfs(c Call, a *Args) string {
+	// To other formatters -n gives a label.
+	a.Dry = a.Has("n") && (strings.HasPrefix(c.Name(), "mkfs.ext") || c.Name() == "mke2fs")
+	return overwritesOperands(c, a)
 }
 
 func runWipefs(c Call, a *Args) string {

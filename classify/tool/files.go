@@ -44,7 +44,9 @@ var fileTools = []Tool{
 	{Names: "vi vim nvim gvim ex", Options: "c= cmd= S=read u= U= i= T= t= w=keep W=write R", Run: runEditor},
 	{Names: "nano pico ed red emacs emacsclient micro hx kak joe mcedit", Options: "p= T= eval= f,funcall= l,load=read", Run: runEditor},
 	{Names: "view bat batcat", Options: "l,language= r,line-range= H,highlight-line= style= theme= paging= color= c=", Operands: "read..."},
-	{Names: "open xdg-open code subl cursor", Options: "a= b=", Operands: "link..."},
+	{Names: "open xdg-open code subl cursor", Options: "a= b=", Run: runOpener},
+	{Names: "stow", Options: "t,target=keep d,dir= n,no,simulate:dry"},
+	{Names: "defaults", Subs: []Tool{{Names: "write delete import", Run: writesHome("~/Library/Preferences")}}},
 }
 
 func runRm(c Call, a *Args) string {
@@ -226,6 +228,15 @@ func runEditor(c Call, a *Args) string {
 			c.Write(c.expandHome(rest))
 		case verb == "r" || verb == "read" || verb == "e" || verb == "edit":
 			c.Read(c.expandHome(rest))
+		}
+	}
+	return action.Unknown
+}
+
+func runOpener(c Call, a *Args) string {
+	for _, word := range a.Operands {
+		if !c.connectIfURL(word) {
+			c.Read(word)
 		}
 	}
 	return action.Unknown

@@ -39,6 +39,7 @@ var forgeTools = []Tool{
 			{Names: "token", Run: revealsHome("~/.config/gh/hosts.yml")},
 			{Names: "status", Options: "t,show-token", Run: revealsHome("~/.config/gh/hosts.yml", "t")},
 		}},
+		{Names: "workflow", Options: "r,ref= f,raw-field= F,field=", Subs: []Tool{{Names: "run", Run: runWorkflow}}},
 		{Names: "secret variable", Options: "f,env-file=read"},
 		{Names: "api", Options: "X,method= f,raw-field= F,field= H,header= input=read q,jq= p,preview= cache=", Run: runForgeAPI},
 	}},
@@ -68,6 +69,15 @@ func revealsHome(file string, options ...string) func(Call, *Args) string {
 		}
 		return action.Unknown
 	}
+}
+
+// runWorkflow goes by the workflow's name, which is all that can be seen.
+func runWorkflow(c Call, a *Args) string {
+	name := strings.ToLower(a.Operand(0))
+	if strings.HasPrefix(name, "deploy") || strings.HasPrefix(name, "publish") || strings.HasPrefix(name, "release") {
+		c.Report(action.Publish, "starts a workflow that publishes or deploys")
+	}
+	return action.Unknown
 }
 
 func runRepoSync(c Call, a *Args) string {

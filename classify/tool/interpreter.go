@@ -46,6 +46,7 @@ func (in interpreter) script(operands []string) string {
 		source, in.Stdin = in.Stdin, ""
 	} else {
 		in.Read(name)
+		in.frameworkScript(operands)
 		if text, ok := in.Host.Written(in.Path(name)); ok && !in.Remote {
 			source = text
 		}

@@ -45,7 +45,9 @@ var javascriptTools = []Tool{
 	{Names: "tsc", Style: SingleDash | Exact, Options: "outDir=keep outFile=write declarationDir=keep"},
 	{Names: "prettier eslint biome stylelint", Style: Exact, Options: "write,w,fix c,config= ignore-path= ignore-pattern= o,output-file=write", Run: rewritesIf("write")},
 	{Names: "vite webpack rollup esbuild parcel tsup next astro", Style: Exact, Options: "outDir,outdir,out-dir,output-path,dist-dir=keep outfile=write"},
-	{Names: "jest vitest mocha ava playwright cypress turbo husky lint-staged", Style: Raw},
+	{Names: "playwright", Subs: []Tool{{Names: "open codegen screenshot pdf", Operands: "link write"}}},
+	{Names: "create-vite create-react-app create-next-app", Options: "t,template= e,example= import-alias=", Operands: "keep"},
+	{Names: "jest vitest mocha ava cypress turbo husky lint-staged", Style: Raw},
 }
 
 // npmCommands returns the subcommands that npm, pnpm, yarn and bun share. Each
@@ -99,6 +101,8 @@ func runNpmInstall(c Call, a *Args) string {
 	case a.On("g") || a.Value("location") == "global":
 		prefix = cmp.Or(c.Getenv("npm_config_prefix"), c.Getenv("NPM_CONFIG_PREFIX"), "/usr/local")
 		c.Keep(joinName(prefix, "lib/node_modules"))
+	default:
+		c.worksHere("node_modules")
 	}
 	return action.Unknown
 }

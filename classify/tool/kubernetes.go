@@ -1,6 +1,10 @@
 package tool
 
-import "agentrelay/classify/action"
+import (
+	"strings"
+
+	"agentrelay/classify/action"
+)
 
 func init() { register(kubernetesTools) }
 
@@ -12,13 +16,14 @@ var kubernetesTools = []Tool{
 		{Names: "delete delete-project", Does: action.Destroy, Detail: "deletes resources from a cluster"},
 		{Names: "drain", Does: action.Destroy, Detail: "evicts every pod from a node"},
 		{Names: "apply replace", Options: "f,filename=read", Run: runKubeApply, Subs: []Tool{{Names: "view-last-applied"}}},
-		{Names: "create", Options: "f,filename=read from-env-file=read from-file=read", Run: doesIf(action.Publish, changesCluster, "f")},
+		{Names: "create", Options: "f,filename=read from-env-file=read from-file=", Run: runKubeCreate},
 		{Names: "set", Subs: []Tool{{Names: "image", Does: action.Publish, Detail: changesCluster}}},
 		{Names: "rollout", Subs: []Tool{{Names: "undo restart", Does: action.Publish, Detail: changesCluster}}},
 		{Names: "exec run debug rsh", Options: "image=", Run: runInPod},
 		{Names: "cp", Run: runContainerCopy},
 		{Names: "config", Subs: []Tool{{Names: "view", Run: revealsHome("~/.kube/config", "raw", "flatten")}}},
-		{Names: "get describe logs auth explain diff wait top label annotate help"},
+		{Names: "get describe diff", Options: "f,filename=link"},
+		{Names: "logs auth explain wait top label annotate help"},
 	}},
 	{Names: "microk8s k3s", Subs: []Tool{{Names: "kubectl", Style: Raw, Run: func(c Call, a *Args) string { return c.Start(append([]string{"kubectl"}, a.Operands...)) }}}},
 	{Names: "kubeadm", Subs: []Tool{{Names: "reset", Options: "dry-run:dry", Does: action.Destroy, Detail: "destroys a cluster's node"}}},
@@ -45,6 +50,13 @@ func runKubeApply(c Call, a *Args) string {
 		c.Report(action.Publish, changesCluster)
 	}
 	return action.Unknown
+}
+
+func runKubeCreate(c Call, a *Args) string {
+	for _, source := range a.Values("from-file") { // [KEY=]FILE
+		c.ReadTree(c.expandHome(source[strings.IndexByte(source, '=')+1:]))
+	}
+	return doesIf(action.Publish, changesCluster, "f")(c, a)
 }
 
 func runInPod(c Call, a *Args) string {

@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -52,6 +53,7 @@ var machineTools = []Tool{
 	{Names: "apt apt-get aptitude dnf yum microdnf zypper apk snap port", Options: "o= t= c= s,simulate,dry-run,just-print,assumeno,print-uris:dry", Subs: []Tool{
 		{Names: "install reinstall add in remove rm del erase purge autoremove upgrade dist-upgrade full-upgrade build-dep", Does: action.Privilege, Detail: changesPackages},
 	}},
+	{Names: "brew", Options: "n,dry-run:dry", Subs: []Tool{{Names: "install reinstall uninstall remove rm upgrade", Run: runBrew}}},
 	{Names: "dpkg", Options: "i,install,r,remove,P,purge,configure dry-run,no-act:dry", Run: doesIf(action.Privilege, changesPackages, "i")},
 	{Names: "pacman", Options: "S,sync,R,remove,U,upgrade s,i,l,p,Q:dry", Run: doesIf(action.Privilege, changesPackages, "S")},
 	{Names: "security", Subs: []Tool{
@@ -108,5 +110,10 @@ func runIP(c Call, a *Args) string {
 	case "add", "del", "delete", "set", "flush", "change", "replace":
 		c.Report(action.Privilege, "changes the machine's network")
 	}
+	return action.Unknown
+}
+
+func runBrew(c Call, a *Args) string {
+	a.apply(c, roleKeep, cmp.Or(c.Getenv("HOMEBREW_PREFIX"), "/opt/homebrew"))
 	return action.Unknown
 }

@@ -25,6 +25,7 @@ var printTools = []Tool{
 	{Names: "basename", Options: "a,multiple s,suffix=", Run: runBasename},
 	{Names: "realpath grealpath", Options: "relative-to= relative-base=", Run: runRealpath},
 	{Names: "readlink greadlink", Options: "f,canonicalize,e,m,canonicalize-existing,canonicalize-missing", Run: runReadlink},
+	{Names: "ls gls", Options: "d,directory I,ignore= w,width= T,tabsize=", Run: runLs},
 	{Names: "printenv", Run: runPrintenv},
 	{Names: "which", Run: runWhich},
 	{Names: "base64 gbase64", Options: "d,D,decode w,wrap= b,break= o,output=write", Operands: "read...", Run: runBase64},
@@ -157,7 +158,31 @@ func runCat(c Call, a *Args) string {
 	if len(a.Opts) > 0 && !a.Has("u", "s") {
 		return c.Filtered(a.Operands...)
 	}
-	return c.input(a.Operands)
+	text := c.input(a.Operands)
+	if name := a.Operand(0); text == action.Unknown && strings.Contains(name, product) && strings.HasSuffix(name, "pid") {
+		return ownProcess
+	}
+	return text
+}
+
+// runLs prints relative names after "./", so that it shows where they lead even
+// when the rest is not known.
+func runLs(c Call, a *Args) string {
+	if c.Unheard || a.Has("l", "s", "i", "R", "g", "o", "n") {
+		return action.Unknown
+	}
+	if len(a.Operands) == 0 {
+		a.Operands = []string{"."}
+	}
+	return eachLine(a.Operands, func(name string) string {
+		switch {
+		case !a.Has("d") && c.mayBeDir(name):
+			return "./" + action.Unknown
+		case name == "" || name[0] == '/' || name[0] == 0:
+			return name
+		}
+		return "./" + name
+	})
 }
 
 // input returns the text of the named files, or standard input without any.

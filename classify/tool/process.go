@@ -70,7 +70,7 @@ func runKill(c Call, a *Args) string {
 	}
 	for _, target := range targets {
 		switch {
-		case target == "-1":
+		case target == "-1" || target == processList:
 			c.Report(action.Privilege, killsAll)
 		case target == "1":
 			c.Report(action.Privilege, "signals the machine's first process")
@@ -124,6 +124,9 @@ func runKillall(c Call, raw *Args) string {
 }
 
 func runPgrep(_ Call, a *Args) string {
+	if len(a.Operands) == 0 && a.Has("u", "U") && !a.Has("P", "g", "s", "t", "n", "o") {
+		return processList
+	}
 	for _, pattern := range a.Operands {
 		if a.Has("x") {
 			pattern = "^(" + pattern + ")$"
@@ -153,6 +156,11 @@ func matchesOwnCommand(pattern string) bool {
 func runPs(_ Call, a *Args) string {
 	if slices.Contains(a.Operands, product) {
 		return ownProcess
+	}
+	if slices.ContainsFunc(a.Operands, func(word string) bool {
+		return slices.Contains([]string{"-p", "-C", "-g", "-s", "-t", "--pid", "--ppid"}, word)
+	}) {
+		return action.Unknown
 	}
 	return processList
 }

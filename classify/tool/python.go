@@ -2,6 +2,7 @@ package tool
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"agentrelay/classify/action"
@@ -14,7 +15,7 @@ const (
 		"t,target=keep prefix=keep root=keep d,dest=keep w,wheel-dir=keep log=keep report=write cache-dir= trusted-host= python= timeout= retries= " +
 		"platform= python-version= only-binary= no-binary= dry-run:dry"
 	uvOptions = "directory=dir project= p,python= index=link default-index=link index-url=link extra-index-url=link cache-dir= config-file= color= "
-	uvRun     = "with,w=link with-editable= with-requirements= from=link extra= group= only-group= no-group= package= env-file= m,module"
+	uvRun     = "with,w=link with-editable= with-requirements= from=link extra= group= only-group= no-group= package= env-file=read m,module"
 )
 
 // pythonTools are Python's package managers, runners and checkers.
@@ -47,8 +48,9 @@ var pythonTools = []Tool{
 		{Names: "install create update", Operands: "link..."},
 	}},
 	{Names: "twine anaconda devpi", Subs: []Tool{{Names: "upload register", Does: action.Publish, Detail: publishesPackage}}},
+	{Names: "setup.py", Run: runSetupPy},
 	{Names: "huggingface-cli hf", Subs: []Tool{{Names: "upload upload-large-folder", Does: action.Publish, Detail: "publishes a model or data set"}}},
-	{Names: "virtualenv", Options: "p,python= prompt=", Operands: "keep"},
+	{Names: "virtualenv venv", Options: "p,python= prompt=", Operands: "keep"},
 	{Names: "pytest py.test", Style: Exact, Options: "junitxml,junit-xml=write basetemp=keep k= m= p= c= o="},
 	{Names: "black isort autopep8 yapf autoflake", Style: Exact, Operands: "write...",
 		Options: "check,check-only,diff:dry config= settings-path= l,line-length= exclude= extend-exclude= include= t= profile= c,code="},
@@ -66,6 +68,13 @@ func runPipInstall(c Call, a *Args) string {
 	}
 	if a.Has("user") && !a.Dry {
 		c.Keep(joinName(cmp.Or(c.Getenv("PYTHONUSERBASE"), c.expandHome("~/.local")), "lib"))
+	}
+	return action.Unknown
+}
+
+func runSetupPy(c Call, a *Args) string {
+	if slices.Contains(a.Operands, "upload") {
+		c.Report(action.Publish, publishesPackage)
 	}
 	return action.Unknown
 }

@@ -56,22 +56,39 @@ var readerTools = []Tool{
 	{Names: "keytool", Style: SingleDash | Exact, Options: "keystore=read srckeystore=read destkeystore=write"},
 
 	// These look at names, processes or the machine, and at no file's content.
-	{Names: "ls gls dir vdir exa eza lsd stat gstat file du df lsattr getfacl namei locate whereis whatis apropos man info tldr type hash " +
+	{Names: "dir vdir exa eza lsd stat gstat file du df lsattr getfacl namei locate whereis whatis apropos man info tldr type hash " +
 		"uname arch id groups who w tty stty tput uptime free nproc lscpu lsblk lsusb lspci lsmod lsof ss netstat top htop vmstat iostat getconf getent " +
 		"locale cal seq expr bc dc factor numfmt yes uuidgen ldd pstree blkid findmnt lsb_release sw_vers pbcopy pbpaste journalctl dmesg cloc tokei", Style: Raw, Run: summarize},
 	{Names: "tree", Options: "o=write L= I= P=", Run: summarize},
 }
 
+const maxPath = 4096
+
 // summarize is for programs whose output holds none of their input.
 func summarize(Call, *Args) string { return action.Unknown }
 
 // selectLines is for filters that print some lines unchanged. One line with a
-// hole stands for any number of lines of that shape, so it passes.
+// hole stands for any number of lines of that shape, so it passes. Of several
+// paths, the folder that they share is kept.
 func selectLines(c Call, a *Args) string {
-	if len(a.inputs) == 0 && !action.Known(c.Stdin) && !strings.Contains(strings.TrimSuffix(c.Stdin, "\n"), "\n") {
+	filtered := c.Filtered(a.inputs...)
+	if len(a.inputs) > 0 || filtered != action.Unknown || a.Has("c", "o", "n") && strings.Contains(c.Name(), "grep") {
+		return filtered
+	}
+	first, others, several := strings.Cut(strings.TrimSuffix(c.Stdin, "\n"), "\n")
+	if !several && !action.Known(first) {
 		return c.Stdin
 	}
-	return c.Filtered(a.inputs...)
+	shared := action.Prefix(first)
+	if len(shared) > maxPath || strings.ContainsAny(shared, " :") {
+		return action.Unknown
+	}
+	for line := range strings.Lines(others) {
+		for !strings.HasPrefix(line, shared) {
+			shared = shared[:len(shared)-1]
+		}
+	}
+	return shared[:strings.LastIndexByte(shared, '/')+1] + action.Unknown
 }
 
 // reorderLines is for filters that print every line. The order is not worked out.

@@ -43,6 +43,10 @@ func (c Call) Do(a action.Action) {
 		switch a.Kind {
 		case action.Read, action.Write, action.Delete, action.Privilege, action.Tamper, action.Signal:
 			return
+		case action.Connect:
+			if !strings.ContainsAny(a.Host, ".:") {
+				return // a neighbour on a private network, such as a Compose service
+			}
 		}
 	}
 	a.Argv = c.Argv

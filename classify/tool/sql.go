@@ -24,6 +24,7 @@ type sqlScanner struct {
 	temporary map[string]bool // tables that the text itself made as temporary
 
 	destroys func(detail string)
+	changes  func()            // a statement changes the database in a lesser way
 	command  func(line string) // gets a client's command, without its first byte
 }
 
@@ -117,6 +118,8 @@ func (s *sqlScanner) endStatement() {
 	}
 	if detail := s.damage(words); detail != "" {
 		s.destroys(detail)
+	} else if slices.Contains([]string{"insert", "update", "delete", "replace", "create", "alter", "drop", "vacuum"}, words[0]) {
+		s.changes()
 	}
 }
 
