@@ -11,7 +11,12 @@ package agent
 
 import (
 	"fmt"
+	"net"
 	"strings"
+
+	"agentrelay/classify/toolcall"
+	"agentrelay/hooks"
+	"agentrelay/internal/hosts"
 )
 
 // A Profile describes one agent.
@@ -26,11 +31,24 @@ type Profile struct {
 	// Marker names a variable that it sets for the model's commands alone, if any.
 	Marker string
 
+	// Tools are its own tools, and Dialect is how it wants a call of one refused.
+	Tools   toolcall.Table
+	Dialect hooks.Dialect
+	// HookFile is the file in a tree that `install` puts our hook in. Approval is what
+	// the owner must then do in the agent, if anything.
+	HookFile, Approval string
+
 	// headless reports whether these arguments make it work to the end and exit.
 	headless func(arguments) bool
 	// unattended returns the arguments for one turn, around the owner's own.
 	unattended func(arguments, Turn) arguments
 	needs      func(arguments, Owner) Needs
+
+	events []event
+	// attach sets the hook up for one run, and lasting for good.
+	attach    func(*attaching)
+	lasting   lasting
+	obstacles func(Owner) []string
 }
 
 // All returns every profile.
@@ -56,4 +74,21 @@ func Find(name string) (*Profile, error) {
 		names = append(names, p.Name)
 	}
 	return nil, fmt.Errorf("%q is not an agent with a profile; use one of %s", name, strings.Join(names, ", "))
+}
+
+// IsHousekeeping reports whether a host:port address is among [Profile.Housekeeping].
+func (p *Profile) IsHousekeeping(address string) bool {
+	host, _, _ := net.SplitHostPort(address)
+	return hosts.List{}.With(p.Housekeeping...).Allows(host, 0)
+}
+
+// RunsItself reports whether a command with this environment may be the agent's own,
+// as against the model's. It is a hint: the model's command can drop the marker.
+func (p *Profile) RunsItself(env []string) bool {
+	return p.Marker == "" || Owner{Env: env}.Getenv(p.Marker) == ""
+}
+
+// NeverFired is the journal's text for a run in which the agent's hook did not fire.
+func (p *Profile) NeverFired() string {
+	return p.Title + "'s hook never fired, so its own file and fetch tools were not judged, and nothing could send it back"
 }

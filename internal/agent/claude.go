@@ -3,14 +3,31 @@ package agent
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
+
+	"agentrelay/classify/toolcall"
+	"agentrelay/hooks"
 )
 
 var claude = Profile{
 	Name: "claude", Title: "Claude Code", Package: "@anthropic-ai/claude-code",
 	Housekeeping: []string{"*.anthropic.com", "*.claude.ai", "*.claude.com", "*.datadoghq.com", "*.sentry.io", "*.statsig.com", "*.growthbook.io"},
 	Marker:       "CLAUDECODE",
+
+	// Copilot CLI runs Claude Code's hooks too, with these names and its own arguments.
+	Tools: toolcall.Table{
+		"Bash":                              {Kind: toolcall.Shell, Argument: "command"},
+		"Read NotebookRead":                 {Kind: toolcall.Read, Argument: "file_path notebook_path path"},
+		"Grep":                              {Kind: toolcall.Search, Argument: "path paths"},
+		"Write Edit MultiEdit NotebookEdit": {Kind: toolcall.Write, Argument: "file_path notebook_path path"},
+		"WebFetch":                          {Kind: toolcall.Fetch, Argument: "url"},
+		`Glob LS WebSearch Agent Task TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop TodoWrite Skill ToolSearch AskUserQuestion
+			EnterPlanMode ExitPlanMode ListAgents SendMessage ScheduleWakeup ReportFindings StructuredOutput`: {},
+	},
+	Dialect:  hooks.NestedPermission,
+	HookFile: ".claude/settings.local.json",
 
 	// Editors hold their conversations through a stream on stdin.
 	headless: func(a arguments) bool { return a.has("-p", "--print") && a.value("--input-format") != "stream-json" },
@@ -19,6 +36,11 @@ var claude = Profile{
 		return append(a.ensure(turn.SkipPermissions, "--dangerously-skip-permissions", "--permission-mode"), "--", turn.Prompt)
 	},
 	needs: claudeNeeds,
+
+	events:    []event{{hooks.Start, "SessionStart"}, {hooks.PreTool, "PreToolUse"}, {hooks.PostBatch, "PostToolBatch"}, {hooks.Stop, "Stop"}},
+	attach:    claudeAttach,
+	lasting:   lasting{entries: func(h Hook) Entries { return h.groups(1, h.Command) }},
+	obstacles: func(o Owner) []string { return allHooksDisabled(claudeSettingsFiles(o, o.Dir)...) },
 }
 
 func claudeHome(o Owner) string { return o.folder("CLAUDE_CONFIG_DIR", ".claude") }
@@ -50,17 +72,67 @@ func claudeNeeds(a arguments, o Owner) Needs {
 	}
 	switch {
 	case o.isOn("CLAUDE_CODE_USE_BEDROCK"):
-		n.bedrock(o, o.getenv("ANTHROPIC_BEDROCK_BASE_URL"))
+		n.bedrock(o, o.Getenv("ANTHROPIC_BEDROCK_BASE_URL"))
 	case o.isOn("CLAUDE_CODE_USE_VERTEX"):
-		n.vertex(o, o.getenv("ANTHROPIC_VERTEX_BASE_URL"), cmp.Or(o.getenv("CLOUD_ML_REGION"), "us-east5"))
+		n.vertex(o, o.Getenv("ANTHROPIC_VERTEX_BASE_URL"), cmp.Or(o.Getenv("CLOUD_ML_REGION"), "us-east5"))
 	case o.isOn("CLAUDE_CODE_USE_FOUNDRY"):
-		n.Hosts = endpoint(o.getenv("ANTHROPIC_FOUNDRY_BASE_URL"), o.getenv("ANTHROPIC_FOUNDRY_RESOURCE")+".services.ai.azure.com")
+		n.Hosts = endpoint(o.Getenv("ANTHROPIC_FOUNDRY_BASE_URL"), o.Getenv("ANTHROPIC_FOUNDRY_RESOURCE")+".services.ai.azure.com")
 		n.Keys = append(n.Keys, "ANTHROPIC_FOUNDRY_API_KEY")
 	default:
-		n.Hosts = endpoint(o.getenv("ANTHROPIC_BASE_URL"), "api.anthropic.com")
-		if o.getenv("ANTHROPIC_BASE_URL") == "" || o.getenv("ANTHROPIC_API_KEY")+o.getenv("ANTHROPIC_AUTH_TOKEN") == "" {
+		n.Hosts = endpoint(o.Getenv("ANTHROPIC_BASE_URL"), "api.anthropic.com")
+		if o.Getenv("ANTHROPIC_BASE_URL") == "" || o.Getenv("ANTHROPIC_API_KEY")+o.Getenv("ANTHROPIC_AUTH_TOKEN") == "" {
 			n.Hosts = append(n.Hosts, "platform.claude.com", "claude.ai") // a login is renewed here
 		}
 	}
 	return n
+}
+
+func claudeSettingsFiles(o Owner, tree string) []string {
+	return append(under(tree+"/.claude", "settings.json settings.local.json"), claudeHome(o)+"/settings.json")
+}
+
+// claudeAttach passes the hook in --settings. Only the last of those counts, so the
+// owner's is merged in.
+func claudeAttach(a *attaching) {
+	given := claudeFlagSettings(a.args, a.Owner)
+	if file := a.args.value("--settings"); file != "" && given == "" {
+		a.fail(fmt.Errorf("--settings names %s, which is missing or empty", file))
+	}
+	settings, err := parseObject([]byte(given))
+	if err == nil {
+		settings, err = settings.withHooks(a.groups(1, a.Command))
+	}
+	if err != nil {
+		a.fail(fmt.Errorf("reading --settings: %w", err))
+	}
+
+	// disableAllHooks is overridden, unless that would wake hooks that the owner put to sleep.
+	files := claudeSettingsFiles(a.Owner, a.Tree)
+	texts := []string{given}
+	for _, file := range files {
+		texts = append(texts, read(file))
+	}
+	off := allHooksDisabled(files...)
+	if string(settings.get("disableAllHooks")) == "true" {
+		off = append(off, "--settings sets disableAllHooks")
+	}
+	if off != nil && string(settings.get("disableAllHooks")) != "false" && slices.ContainsFunc(texts, claudeHasOwnHooks) {
+		a.obstructed(off...)
+	} else {
+		settings = settings.with("disableAllHooks", encode(false))
+	}
+	for _, flag := range []string{"--bare", "--safe-mode"} {
+		if a.args.has(flag) {
+			a.obstructed(flag + " switches hooks off")
+		}
+	}
+	rest, _, _ := a.args.take("--settings")
+	a.args = slices.Concat(arguments{"--settings", a.write("settings.json", settings.text())}, rest)
+}
+
+func claudeHasOwnHooks(text string) bool {
+	settings, _ := parseObject([]byte(text))
+	settings, _ = settings.withHooks(nil)
+	events, _ := parseObject(settings.get("hooks"))
+	return len(events) > 0
 }

@@ -1,14 +1,31 @@
 package agent
 
 import (
+	"crypto/sha256"
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+
+	"agentrelay/classify/toolcall"
+	"agentrelay/hooks"
 )
 
 var codex = Profile{
 	Name: "codex", Title: "Codex", Package: "@openai/codex",
-	Housekeeping: []string{"chatgpt.com", "*.chatgpt.com", "*.oaistatic.com", "*.sentry.io"},
+	Housekeeping: []string{"chatgpt.com", "*.chatgpt.com", "*.oaistatic.com", "*.sentry.io", "api.github.com"},
 	Marker:       "CODEX_THREAD_ID",
+
+	Tools: toolcall.Table{
+		"Bash":        {Kind: toolcall.Shell, Argument: "command"},
+		"apply_patch": {Kind: toolcall.Patch, Argument: "command"},
+		"view_image":  {Kind: toolcall.Read, Argument: "path"},
+		`update_plan wait sleep request_user_input request_user_input_async send_message_to_user_async list_agent_models
+			spawn_agent wait_agent list_agents send_message followup_task interrupt_agent`: {},
+	},
+	Dialect:  hooks.NestedPermission,
+	HookFile: ".codex/hooks.json",
+	Approval: "trust this project in Codex, then approve the new hooks with /hooks: it silently skips any that you have not",
 
 	headless: func(a arguments) bool { return a.has("exec", "e") },
 	unattended: func(a arguments, turn Turn) arguments {
@@ -20,6 +37,11 @@ var codex = Profile{
 		return append(a, "--", turn.Prompt)
 	},
 	needs: codexNeeds,
+
+	events:    []event{{hooks.Start, "SessionStart"}, {hooks.PreTool, "PreToolUse"}, {hooks.PostTool, "PostToolUse"}, {hooks.Stop, "Stop"}},
+	attach:    codexAttach,
+	lasting:   lasting{entries: func(h Hook) Entries { return h.groups(1, h.Command) }},
+	obstacles: codexObstacles,
 }
 
 func codexHome(o Owner) string { return o.folder("CODEX_HOME", ".codex") }
@@ -42,7 +64,7 @@ func codexNeeds(a arguments, o Owner) Needs {
 	}
 	providers := found(`\bmodel_provider\s*=\s*["']?([\w-]+)`, config)
 	if a.has("--oss") || slices.Contains(providers, "ollama") || slices.Contains(providers, "lmstudio") {
-		n.Hosts = append(n.Hosts, endpoint(o.getenv("CODEX_OSS_BASE_URL"), "localhost:11434", "localhost:1234")...)
+		n.Hosts = append(n.Hosts, endpoint(o.Getenv("CODEX_OSS_BASE_URL"), "localhost:11434", "localhost:1234")...)
 	}
 	if slices.Contains(providers, "amazon-bedrock") {
 		n.bedrock(o, "")
@@ -51,4 +73,64 @@ func codexNeeds(a arguments, o Owner) Needs {
 		n.Hosts = append(n.Hosts, "api.openai.com", "chatgpt.com", "auth.openai.com")
 	}
 	return n
+}
+
+func codexObstacles(o Owner) []string {
+	return switchedOff(`(?m)^\s*(features\.)?(codex_)?hooks\s*=\s*false`, "hooks = false", codexHome(o)+"/config.toml")
+}
+
+// codexAttach passes the hook in -c options, after the owner's own for the same keys.
+func codexAttach(a *attaching) {
+	rest, overrides, at := a.args.take("-c", "--config")
+	// extend adds items to the TOML list or table that a key is given, and returns what that held.
+	extend := func(key, brackets, items string) (owners string) {
+		for _, override := range overrides {
+			if name, value, _ := strings.Cut(override, "="); strings.TrimSpace(name) == key {
+				value = strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(value), brackets[:1]), brackets[1:])
+				owners = strings.Trim(value, ", \t\n")
+			}
+		}
+		overrides = append(overrides, key+"="+brackets[:1]+strings.TrimPrefix(owners+","+items, ",")+brackets[1:])
+		return owners
+	}
+	var trusted []string
+	for _, e := range a.events {
+		command := encode(a.Command(e.Event))
+		owners := extend("hooks."+e.name, "[]", fmt.Sprintf(`{hooks=[{type="command",command=%s,timeout=%d}]}`, command, e.timeout()))
+		// Codex skips a hook unless it is told the hash of this very text.
+		key := strings.ToLower(strings.Join(found(`([A-Z][a-z]*)`, e.name), "_"))
+		identity := fmt.Sprintf(`{"event_name":%q,"hooks":[{"async":false,"command":%s,"timeout":%d,"type":"command"}]}`, key, command, e.timeout())
+		trusted = append(trusted, fmt.Sprintf(`"/<session-flags>/config.toml:%s:%d:0"={trusted_hash="sha256:%x"}`,
+			key, countTables(owners), sha256.Sum256([]byte(identity))))
+	}
+	extend("hooks.state", "{}", strings.Join(trusted, ","))
+
+	var options arguments
+	for _, override := range overrides {
+		options = append(options, "-c", override)
+	}
+	a.args = slices.Insert(rest, at, options...)
+	// Its shared background server would run the commands, outside of this run.
+	if (&Command{args: a.args}).Works() && !a.headless(a.args) && !a.args.has("--no-daemon", "--remote") {
+		a.args = slices.Insert(a.args, 0, "--no-daemon")
+	}
+	_, disabled, _ := a.args.take("--disable")
+	if a.obstructed(codexObstacles(a.Owner)...); slices.Contains(disabled, "hooks") {
+		a.obstructed("--disable hooks switches hooks off")
+	}
+}
+
+// countTables counts the outermost inline tables in TOML text.
+func countTables(text string) (count int) {
+	depth := 0
+	for _, c := range regexp.MustCompile(`"(\\.|[^"\\])*"|'[^']*'`).ReplaceAllString(text, "") {
+		if c == '{' {
+			depth++
+		} else if c == '}' {
+			if depth--; depth == 0 {
+				count++
+			}
+		}
+	}
+	return count
 }

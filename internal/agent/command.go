@@ -90,6 +90,13 @@ func profileOf(word string) *Profile {
 // holding a conversation.
 func (c *Command) Headless() bool { return c.headless(c.args) }
 
+// Works reports whether the command starts a session, as against printing help or
+// managing a login.
+func (c *Command) Works() bool {
+	manages := len(c.args) > 0 && c.args[:1].has("login", "logout", "auth", "setup-token", "mcp", "doctor", "update", "upgrade", "help", "version")
+	return !manages && !c.args.has("--help", "-h", "--version", "-v", "-V")
+}
+
 // A Turn is one headless start of an agent.
 type Turn struct {
 	Prompt string

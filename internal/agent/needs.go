@@ -43,7 +43,8 @@ func (c *Command) Needs(o Owner) Needs {
 	return needs
 }
 
-func (o Owner) getenv(name string) string {
+// Getenv returns a variable of the environment.
+func (o Owner) Getenv(name string) string {
 	for _, entry := range slices.Backward(o.Env) {
 		if value, ok := strings.CutPrefix(entry, name+"="); ok {
 			return value
@@ -54,12 +55,12 @@ func (o Owner) getenv(name string) string {
 
 // isOn reports whether a variable switches something on.
 func (o Owner) isOn(name string) bool {
-	return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(o.getenv(name)))
+	return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(o.Getenv(name)))
 }
 
 // folder returns the folder that a variable names, or else its default in the home folder.
 func (o Owner) folder(variable, inHome string) string {
-	return o.path(cmp.Or(o.getenv(variable), filepath.Join(o.getenv("HOME"), inHome)))
+	return o.path(cmp.Or(o.Getenv(variable), filepath.Join(o.Getenv("HOME"), inHome)))
 }
 
 func (o Owner) path(name string) string {
@@ -122,10 +123,10 @@ func found(pattern, text string) []string {
 
 // bedrock adds Amazon Bedrock. Its own kind of key opens nothing but models.
 func (n *Needs) bedrock(o Owner, baseURL string) {
-	region := cmp.Or(o.getenv("AWS_REGION"), o.getenv("AWS_DEFAULT_REGION"), "us-east-1")
+	region := cmp.Or(o.Getenv("AWS_REGION"), o.Getenv("AWS_DEFAULT_REGION"), "us-east-1")
 	n.Hosts = append(n.Hosts, endpoint(baseURL, "bedrock-runtime."+region+".amazonaws.com", "bedrock."+region+".amazonaws.com")...)
 	n.Keys = append(n.Keys, "AWS_BEARER_TOKEN_BEDROCK")
-	if baseURL == "" && o.getenv("AWS_BEARER_TOKEN_BEDROCK") == "" {
+	if baseURL == "" && o.Getenv("AWS_BEARER_TOKEN_BEDROCK") == "" {
 		n.Advice = append(n.Advice, "AWS credentials open more than Bedrock, so the sandbox withholds them: "+
 			"set AWS_BEARER_TOKEN_BEDROCK, or name the variables in isolation.pass_env")
 	}
@@ -138,7 +139,7 @@ func (n *Needs) vertex(o Owner, baseURL, region string) {
 		usual = append(usual, region+"-aiplatform.googleapis.com")
 	}
 	n.Hosts = append(n.Hosts, endpoint(baseURL, usual...)...)
-	if baseURL == "" && o.getenv("GOOGLE_API_KEY") == "" {
+	if baseURL == "" && o.Getenv("GOOGLE_API_KEY") == "" {
 		n.Advice = append(n.Advice, "Google Cloud credentials open more than Vertex AI, so the sandbox hides them: name a key file in "+
 			"isolation.readable, and GOOGLE_APPLICATION_CREDENTIALS in isolation.pass_env")
 	}

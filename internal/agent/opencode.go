@@ -1,13 +1,33 @@
 package agent
 
 import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"net/url"
+	"os"
 	"slices"
 	"strings"
+
+	"agentrelay/classify/toolcall"
+	"agentrelay/hooks"
 )
 
 var opencode = Profile{
 	Name: "opencode", Title: "OpenCode", Package: "opencode-ai",
 	Housekeeping: []string{"opencode.ai", "*.opencode.ai", "models.dev"},
+
+	Tools: toolcall.Table{
+		"bash":                 {Kind: toolcall.Shell, Argument: "command", Dir: "workdir"},
+		"read":                 {Kind: toolcall.Read, Argument: "filePath"},
+		"grep":                 {Kind: toolcall.Search, Argument: "path"},
+		"write edit multiedit": {Kind: toolcall.Write, Argument: "filePath"},
+		"apply_patch patch":    {Kind: toolcall.Patch, Argument: "patchText"},
+		"webfetch":             {Kind: toolcall.Fetch, Argument: "url"},
+		"glob list websearch codesearch task skill todowrite todoread question plan_enter plan_exit invalid": {},
+	},
+	Dialect:  hooks.FlatDecision,
+	HookFile: ".opencode/plugins/agentrelay.js",
 
 	headless: func(a arguments) bool { return a.has("run") && !a.has("-i", "--interactive") },
 	unattended: func(a arguments, turn Turn) arguments {
@@ -15,6 +35,11 @@ var opencode = Profile{
 		return append(a.ensure(turn.SkipPermissions, "--auto"), "--", turn.Prompt)
 	},
 	needs: opencodeNeeds,
+
+	// Nothing can send it back once it has finished.
+	events:  []event{{Event: hooks.Start}, {Event: hooks.PreTool}, {Event: hooks.PostTool}},
+	attach:  opencodeAttach,
+	lasting: lasting{file: opencodePlugin},
 }
 
 // opencodeProviders are the common ones of its many. Any other needs a baseURL in
@@ -38,8 +63,10 @@ var opencodeProviders = []struct{ name, keys, hosts string }{
 
 const opencodeConfigVar = "OPENCODE_CONFIG_CONTENT"
 
+func opencodeSettings(o Owner) string { return o.folder("XDG_CONFIG_HOME", ".config") + "/opencode" }
+
 func opencodeNeeds(a arguments, o Owner) Needs {
-	settings, data := o.folder("XDG_CONFIG_HOME", ".config")+"/opencode", o.folder("XDG_DATA_HOME", ".local/share")+"/opencode"
+	settings, data := opencodeSettings(o), o.folder("XDG_DATA_HOME", ".local/share")+"/opencode"
 	n := Needs{Sandbox: Sandbox{
 		State:    []string{data, o.folder("XDG_STATE_HOME", ".local/state") + "/opencode"},
 		Readable: []string{settings},
@@ -47,10 +74,10 @@ func opencodeNeeds(a arguments, o Owner) Needs {
 		Keys:     []string{opencodeConfigVar},
 	}}
 	files := under(settings, "config.json opencode.json opencode.jsonc")
-	if file := o.getenv("OPENCODE_CONFIG"); file != "" {
+	if file := o.Getenv("OPENCODE_CONFIG"); file != "" {
 		files, n.Readable = append(files, o.path(file)), append(n.Readable, o.path(file))
 	}
-	config := o.getenv(opencodeConfigVar)
+	config := o.Getenv(opencodeConfigVar)
 	for _, file := range files {
 		config += read(file)
 	}
@@ -61,7 +88,7 @@ func opencodeNeeds(a arguments, o Owner) Needs {
 	chosen, _, _ := strings.Cut(a.value("-m", "--model"), "/")
 	known := config + read(data+"/auth.json")
 	uses := func(name string, keys ...string) bool {
-		hasKey := slices.ContainsFunc(keys, func(key string) bool { return o.getenv(key) != "" })
+		hasKey := slices.ContainsFunc(keys, func(key string) bool { return o.Getenv(key) != "" })
 		return chosen == name || chosen == "" && (hasKey || name == "opencode" || strings.Contains(known, `"`+name+`"`) || strings.Contains(known, `"`+name+`/`))
 	}
 	for _, p := range opencodeProviders {
@@ -73,7 +100,46 @@ func opencodeNeeds(a arguments, o Owner) Needs {
 		n.bedrock(o, "")
 	}
 	if uses("google-vertex") {
-		n.vertex(o, "", o.getenv("VERTEX_LOCATION"))
+		n.vertex(o, "", o.Getenv("VERTEX_LOCATION"))
 	}
 	return n
+}
+
+//go:embed opencode.js
+var opencodeScript string
+
+func opencodePlugin(h Hook) string {
+	var commands object
+	for _, e := range h.events {
+		commands = commands.with(string(e.Event), encode(h.Command(e.Event)))
+	}
+	return strings.Replace(opencodeScript, "COMMANDS\n", commands.text(), 1)
+}
+
+// opencodeAttach adds a plugin to the config in its environment.
+func opencodeAttach(a *attaching) {
+	config, err := parseObject([]byte(a.Getenv(opencodeConfigVar)))
+	plugins, listErr := config.parseList("plugin")
+	if err = cmp.Or(err, listErr); err != nil {
+		a.fail(fmt.Errorf("reading %s: %w", opencodeConfigVar, err))
+	}
+	plugin := url.URL{Scheme: "file", Path: a.write("agentrelay.js", opencodePlugin(a.Hook))}
+	a.setenv(opencodeConfigVar, string(encode(config.with("plugin", encode(append(plugins, encode(plugin.String())))))))
+	if a.args.has("--pure") || a.isOn("OPENCODE_PURE") {
+		a.obstructed("--pure switches plugins off")
+	}
+	if a.args.has("--attach", "attach") {
+		a.obstructed("the server that it attaches to runs the tools")
+	}
+	if !a.Confined {
+		return
+	}
+	// It exits if it can't create this file in a settings folder, and a sandbox's are read-only.
+	const ignored = "node_modules\npackage.json\npackage-lock.json\nbun.lock\n.gitignore\n"
+	a.hold(a.Tree+"/.opencode", ".gitignore", ignored, false)
+	for _, dir := range []string{opencodeSettings(a.Owner), a.Getenv("HOME") + "/.opencode"} {
+		if _, err := os.Stat(dir); err == nil {
+			a.hold(dir, ".gitignore", ignored, false)
+		}
+	}
 }

@@ -43,6 +43,7 @@ type Server struct {
 	trusted atomic.Pointer[trusted]
 	runs    runs
 	opened  openedHosts
+	hooked  hookedSessions
 	// program is the binary that the daemon was started from.
 	program os.FileInfo
 

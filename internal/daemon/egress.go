@@ -127,6 +127,7 @@ func (s *Server) gateway(who caller) *egress.Gateway {
 			if refusal != nil {
 				event.Kind, event.Rule, event.Command = journal.Deny, string(config.NetworkRule), "connect to "+address
 				event.Reason, event.Fix = refusal.Reason, who.Config.Network.Fix(refusal.Entry)
+				event.Minor = who.run.isHousekeeping(address)
 			}
 			if who.run.hostsSeen.First(string(event.Kind) + address) {
 				s.record(event)

@@ -172,6 +172,7 @@ func (s *Server) close(id string, ending journal.Event) {
 	}
 	r.end()
 	if !r.Chore {
+		s.noteSilentHook(r)
 		ending.Kind, ending.Run = journal.RunEnd, id
 		s.record(ending)
 	}

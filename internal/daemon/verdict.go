@@ -37,6 +37,9 @@ func (s *Server) answer(ctx context.Context, q *question, reply func(wire.Verdic
 	switch q.Entrance {
 	case wire.Shim, wire.ExecWatch:
 		verdict = s.judgeCommand(ctx, q)
+		q.quieten()
+	case wire.AgentHook:
+		verdict = s.judgeAgentHook(ctx, q)
 	case wire.GitHook:
 		verdict = s.judgeGitHook(ctx, q)
 	default:

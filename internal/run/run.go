@@ -42,6 +42,8 @@ type Record struct {
 	Agent string `json:"agent,omitempty"`
 	// Headless is set if that agent works to the end and exits.
 	Headless bool `json:"headless,omitempty"`
+	// Hooked is set once that agent's hook has fired.
+	Hooked bool `json:"hooked,omitempty"`
 	// ModelHosts are the hosts behind the "model" group of network.allow.
 	ModelHosts []string `json:"model_hosts,omitempty"`
 	// Isolation is the mode that was asked for in place of the config's, if any.

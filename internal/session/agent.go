@@ -1,30 +1,66 @@
 package session
 
 import (
+	"cmp"
 	"os"
+	"slices"
 
 	"agentrelay/internal/agent"
+	"agentrelay/internal/config"
 	"agentrelay/internal/isolate"
 	"agentrelay/internal/run"
 	"agentrelay/internal/supervise"
+	"agentrelay/internal/ui"
 )
 
 // withAgent completes a run's record from the profile of the agent that argv starts, if any.
 func withAgent(record run.Record, argv []string) run.Record {
-	if command := agent.Recognize(argv); command != nil && !record.Chore {
+	command := agent.Recognize(argv)
+	if command == nil || record.Chore {
+		return record
+	}
+	record.ModelHosts = append(record.ModelHosts, command.Needs(agent.Owner{Env: os.Environ(), Dir: "."}).Hosts...)
+	if command.Works() {
 		record.Agent, record.Headless = command.Name, command.Headless()
-		record.ModelHosts = append(record.ModelHosts, command.Needs(agent.Owner{Env: os.Environ(), Dir: "."}).Hosts...)
 	}
 	return record
 }
 
-// equip gives a process that starts a known agent what that agent needs. Call
-// release once the process has ended.
+// equip gives a process that starts a known agent what that agent needs, and our
+// hook. Call release once the process has ended.
 func (s *Session) equip(p *supervise.Process) (release func(), err error) {
 	command := agent.Recognize(p.Argv)
 	if command == nil || s.Run.Chore {
 		return func() {}, nil
 	}
-	p.Profile = isolate.Profile(command.Needs(agent.Owner{Env: p.Env, Dir: p.Dir}).Sandbox)
-	return func() {}, nil
+	owner, dir := agent.Owner{Env: p.Env, Dir: p.Dir}, s.Trusted.State
+	site := agent.Site{
+		Shim: dir.Shim(), Tree: s.Run.Tree, Folder: dir.Run(s.Run.ID) + "/hook",
+		Confined: cmp.Or(s.Run.Isolation, s.Trusted.Config.Isolation.Mode) != config.ModeOff,
+	}
+	attached, err := command.Attach(owner, site)
+	if err != nil {
+		return nil, err
+	}
+	needs := command.Needs(owner)
+	needs.Readable = append(needs.Readable, site.Folder)
+	p.Argv, p.Env, p.Profile = attached.Argv, slices.Concat(p.Env, attached.Env), isolate.Profile(needs.Sandbox)
+
+	starting := p.Starting
+	p.Starting = func(report isolate.Report) error {
+		terminal := ui.Standard()
+		for _, obstacle := range attached.Obstacles {
+			terminal.Say("warning: %s's hook can't fire, because %s; its own file and fetch tools will not be judged", command.Title, ui.Safe(obstacle))
+		}
+		if report.Isolated() && s.Trusted.Config.Isolation.PassEnv == nil {
+			for _, advice := range needs.Advice {
+				terminal.Say("%s", advice)
+			}
+		}
+		if starting == nil {
+			return nil
+		}
+		return starting(report)
+	}
+	return attached.Close, nil
 }

@@ -16,7 +16,7 @@ func (s *Session) Summary() []string {
 	refusals := 0
 	reader := journal.Reader{Dir: s.Trusted.State.Journal(), At: s.Run.Journal, Kinds: []journal.Kind{journal.Deny, journal.Gap}}
 	for event := range reader.Events() {
-		if event.Run != s.Run.ID {
+		if event.Run != s.Run.ID || event.Minor {
 			continue
 		}
 		if event.Kind == journal.Gap {

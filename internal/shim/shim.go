@@ -4,6 +4,7 @@
 // the real tool or refuses. Called by its own name, it serves a hook:
 //
 //	agentrelay-shim git-hook NAME [ARG…]
+//	agentrelay-shim agent-hook AGENT EVENT
 //
 // It finds its workspace's state folder from its own location, because agents
 // strip and change the environment. It starts for every command that an agent
@@ -47,6 +48,9 @@ func Main(argv []string) int {
 func hook(dir state.Dir, args []string) int {
 	if len(args) >= 2 && args[0] == "git-hook" {
 		return gitHook(dir, args[1:])
+	}
+	if len(args) >= 3 && args[0] == "agent-hook" {
+		return agentHook(dir, args[1:])
 	}
 	return fail(2, "this program serves AgentRelay's shims and hooks; run `agentrelay install` to set them up")
 }

@@ -1,0 +1,109 @@
+package daemon
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"agentrelay/classify/toolcall"
+	"agentrelay/hooks"
+	"agentrelay/internal/agent"
+	"agentrelay/internal/config"
+	"agentrelay/internal/judge"
+	"agentrelay/internal/shim"
+	"agentrelay/internal/ui"
+	"agentrelay/internal/wire"
+)
+
+// A hookCall is one firing of an agent's hook.
+type hookCall struct {
+	*question
+	hooks.Payload
+	profile *agent.Profile
+	when    hooks.Event
+	// root is the worktree that the agent works in.
+	root string
+}
+
+// judgeAgentHook serves an agent's hook. A refusal comes with the Output that says
+// it in that agent's terms.
+func (s *Server) judgeAgentHook(ctx context.Context, q *question) wire.Verdict {
+	h := &hookCall{question: q, profile: agent.Named(q.Argv[0])}
+	if h.profile == nil || len(q.Argv) < 2 {
+		return shim.Unjudged(wire.ErrMalformed)
+	}
+	h.when = hooks.Event(q.Argv[1])
+	var verdict wire.Verdict
+	var err error
+	if h.Payload, err = hooks.ParsePayload(h.when, q.Input); err == nil {
+		verdict = s.serveHook(ctx, h)
+	} else if h.when == hooks.PreTool {
+		q.event.Command = "a tool call of " + h.profile.Title
+		verdict = q.refuse(judge.Verdict{Rule: config.Unreadable, Reason: err.Error(), Instead: "Tell the owner about this fault."})
+	} else {
+		return shim.Unjudged(err)
+	}
+	if verdict.Decision != wire.Allow {
+		verdict.Output = h.profile.Dialect.Refusal(h.when, ui.SafeLines(s.redactor(q.Env).String(verdict.Message)))
+	}
+	return verdict
+}
+
+var noObjection = wire.Verdict{Decision: wire.Allow}
+
+func (s *Server) serveHook(ctx context.Context, h *hookCall) wire.Verdict {
+	if filepath.IsAbs(h.Payload.Dir) {
+		h.Request.Dir = h.Payload.Dir
+	}
+	h.root = h.tree(h.Request.Dir)
+	if s.hooked.repeats(h) {
+		return noObjection
+	}
+	s.noteHookFired(h)
+	switch h.when {
+	case hooks.PreTool:
+		return s.judgeToolCall(ctx, h)
+	case hooks.Start, hooks.PostTool, hooks.PostBatch, hooks.Stop:
+		return noObjection
+	}
+	return shim.Unjudged(wire.ErrMalformed)
+}
+
+func (s *Server) judgeToolCall(ctx context.Context, h *hookCall) wire.Verdict {
+	effect := h.profile.Tools.Classify(toolcall.Call{
+		Name: h.Tool, Input: h.Payload.Input, Dir: h.Request.Dir, Home: cmp.Or(agent.Owner{Env: h.Env}.Getenv("HOME"), h.Home),
+	})
+	if effect.Inert {
+		return noObjection
+	}
+	h.Request.Dir, h.event.Command = effect.Dir, effect.Text
+	return s.decide(ctx, h.question, judge.Request{Script: effect.Script, Actions: effect.Actions})
+}
+
+// hookedSessions are the latest sessions in which a hook that `run` attached has fired.
+type hookedSessions struct {
+	mu   sync.Mutex
+	list []string
+}
+
+// repeats reports whether h comes from an installed hook that only repeats an
+// attached one. An agent started beneath the run has a session of its own.
+func (hs *hookedSessions) repeats(h *hookCall) bool {
+	const kept = 64
+	if h.run == nil || h.Session == "" {
+		return false
+	}
+	session := h.run.ID + " " + h.Session
+	hs.mu.Lock()
+	defer hs.mu.Unlock()
+	known := slices.Contains(hs.list, session)
+	if slices.Contains(h.Argv, agent.Installed) {
+		return known
+	}
+	if !known {
+		hs.list = append(hs.list[max(len(hs.list)-kept, 0):], session)
+	}
+	return false
+}
