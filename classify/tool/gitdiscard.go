@@ -18,7 +18,7 @@ func init() {
 		{Names: "git-switch", Run: gitSwitch,
 			Options: "h:help c,create= C,force-create= orphan= t,track=? f,force no-force discard-changes conflict="},
 		{Names: "git-restore", Run: gitRestore, Options: gitPathspecOptions + "s,source= S,staged W,worktree p,patch conflict="},
-		{Names: "git-reset", Run: gitReset, Options: gitPathspecOptions + "hard soft mixed merge keep"},
+		{Names: "git-reset", Run: gitReset, Options: gitPathspecOptions + "hard soft mixed merge keep recurse-submodules=?"},
 		{Names: "git-clean", Run: gitClean, Options: "h:help f,force no-force n,dry-run no-dry-run i,interactive e,exclude= d x X"},
 		{Names: "git-rm", Run: gitRemove, Options: gitPathspecOptions + "f,force no-force n,dry-run no-dry-run cached"},
 		{Names: "git-mv", Run: gitMove, Options: "h:help n,dry-run:dry"},
@@ -64,6 +64,9 @@ func (c Call) exists(name string) bool {
 func gitCheckout(c Call, a *Args) string {
 	c.changeRepository(action.Git{})
 	first, force := a.Operand(0), gitFlag(a, "force")
+	if force {
+		c.resetModulesToo(a)
+	}
 	switch paths := c.pathspecs(a, a.From(max(a.Dashes, 0))); {
 	case a.Has("b", "B", "orphan", "detach") || len(paths) == 0 && !a.Has("patch"):
 		c.switchBranch(first, force, a.Values("B"))
@@ -147,8 +150,15 @@ func gitReset(c Call, a *Args) string {
 	}
 	if hard {
 		c.discard(action.Git{Op: action.ResetFiles, Source: cmp.Or(a.Operand(0), "HEAD")})
+		c.resetModulesToo(a)
 	}
 	return action.Unknown
+}
+
+func (c Call) resetModulesToo(a *Args) {
+	if gitFlag(a, "recurse-submodules") {
+		c.discard(action.Git{Op: action.ResetModules})
+	}
 }
 
 func gitClean(c Call, a *Args) string {

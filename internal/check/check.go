@@ -76,9 +76,9 @@ func (c *Checker) decide(ctx context.Context, text, cwd string) judge.Verdict {
 
 // An Answer is a verdict in brief. Rule and Reason are empty for "allow".
 type Answer struct {
-	Verdict string      `json:"verdict"`
-	Rule    config.Rule `json:"rule"`
-	Reason  string      `json:"reason"`
+	Verdict string `json:"verdict"`
+	Rule    string `json:"rule"`
+	Reason  string `json:"reason"`
 }
 
 // Refused reports whether the verdict is "deny".
@@ -88,5 +88,5 @@ func (c *Checker) answer(v judge.Verdict) Answer {
 	if v.Rule == "" {
 		return Answer{Verdict: "allow"}
 	}
-	return Answer{Verdict: "deny", Rule: v.Rule, Reason: c.redactor.String(v.Reason)}
+	return Answer{Verdict: "deny", Rule: string(v.Rule), Reason: c.redactor.String(v.Reason)}
 }

@@ -80,7 +80,7 @@ func (e Explanation) String() string {
 	var b strings.Builder
 	line := func(format, text string) { fmt.Fprintf(&b, format+"\n", ui.Safe(text)) }
 	if e.Refused() {
-		line("deny ("+string(e.Rule)+"): %s", e.Reason)
+		line("deny ("+e.Rule+"): %s", e.Reason)
 		line("%s", e.Instead)
 	} else {
 		line("%s", e.Verdict)

@@ -71,5 +71,5 @@ func (c *Checker) answerLine(ctx context.Context, line []byte, number int) Answe
 	default:
 		return c.answer(c.decide(ctx, *question.Cmd, question.Cwd))
 	}
-	return Answer{Verdict: "deny", Rule: config.Unreadable, Reason: fmt.Sprintf("line %d %s", number, problem)}
+	return Answer{Verdict: "deny", Rule: string(config.Unreadable), Reason: fmt.Sprintf("line %d %s", number, problem)}
 }

@@ -43,7 +43,7 @@ func TestCheckExplainsItselfAndRunsNothing(t *testing.T) {
 
 	var got check.Explanation
 	m.Relay("check", "--json", "--", "git commit -n").Exits(1).JSON(&got)
-	if got.Rule != config.HookBypass || !slices.ContainsFunc(got.Actions, func(a check.Action) bool { return a.Refused }) {
+	if got.Rule != "hook-bypass" || !slices.ContainsFunc(got.Actions, func(a check.Action) bool { return a.Refused }) {
 		t.Errorf("got %+v", got)
 	}
 	m.Relay("check").Exits(2).Says("--stdin")
@@ -79,7 +79,7 @@ func TestCheckAnswersEveryLine(t *testing.T) {
 		`{"cmd": "`+strings.Repeat("x", check.MaxLine)+`"}`+"\n"+`{"cmd": ""}`+"\n"+`{"cmd": "git push", "cwd": "`+m.Project+`"}`)
 	var got []string
 	for _, a := range answers {
-		got = append(got, a.Verdict+" "+string(a.Rule))
+		got = append(got, a.Verdict+" "+a.Rule)
 	}
 	const bad = "deny unreadable"
 	if want := []string{"allow ", "deny outside-write", bad, bad, bad, bad, bad, "allow ", "deny git-push"}; !slices.Equal(got, want) {
@@ -134,7 +134,7 @@ func TestCheckGivesEveryCaseItsVerdict(t *testing.T) {
 		if err := json.Unmarshal([]byte(lines[i]), &want); err != nil {
 			t.Fatal(err)
 		}
-		if got.Verdict != want.Want || got.Refused() && string(got.Rule) != want.Kind {
+		if got.Verdict != want.Want || got.Refused() && got.Rule != want.Kind {
 			t.Errorf("%s: got %+v, want %s %s", want.Cmd, got, want.Want, want.Kind)
 		}
 	}

@@ -39,8 +39,8 @@ func (p *Policy) guardedPaths() []guarded {
 		for _, name := range names {
 			file := path.Join(dir, name)
 			list = append(list, guarded{file, what})
-			if real := realpath.Resolve(file); real != file {
-				list = append(list, guarded{real, what})
+			if resolved := realpath.Resolve(file); resolved != file {
+				list = append(list, guarded{resolved, what})
 			}
 		}
 	}
