@@ -20,8 +20,8 @@ func init() {
 			for-each-ref fsck fsck-objects help merge-base merge-tree name-rev patch-id rev-list shortlog show-branch
 			show-index show-ref stripspace var verify-commit verify-pack verify-tag version get-tar-commit-id
 			fmt-merge-msg interpret-trailers pack-redundant request-pull commit-tree write-tree mktag mktree
-			last-modified repo`), Style: Raw},
-		{Names: dashed(`commit-graph fast-import index-pack multi-pack-index pack-objects pack-refs prune-packed
+			last-modified repo pack-objects upload-pack upload-archive`), Style: Raw},
+		{Names: dashed(`commit-graph fast-import index-pack multi-pack-index pack-refs prune-packed
 			refs repack replace replay rerere sparse-checkout unpack-objects update-server-info mergetool backfill`),
 			Options: "h:help", Run: gitChanges},
 	})

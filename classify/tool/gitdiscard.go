@@ -14,7 +14,7 @@ const gitPathspecOptions = "h:help pathspec-from-file= pathspec-file-nul "
 func init() {
 	register([]Tool{
 		{Names: "git-checkout", Run: gitCheckout, Options: gitPathspecOptions +
-			"b= B= orphan= t,track=? f,force no-force d,detach p,patch conflict= recurse-submodules=?"},
+			"b= B= orphan= t,track=? f,force no-force d,detach p,patch no-overlay conflict= recurse-submodules=?"},
 		{Names: "git-switch", Run: gitSwitch,
 			Options: "h:help c,create= C,force-create= orphan= t,track=? f,force no-force discard-changes conflict="},
 		{Names: "git-restore", Run: gitRestore, Options: gitPathspecOptions + "s,source= S,staged W,worktree p,patch conflict="},
@@ -64,6 +64,10 @@ func (c Call) exists(name string) bool {
 func gitCheckout(c Call, a *Args) string {
 	c.changeRepository(action.Git{})
 	first, force := a.Operand(0), gitFlag(a, "force")
+	overlay := []string{"--overlay"}
+	if a.Has("no-overlay") {
+		overlay = nil
+	}
 	if force {
 		c.resetModulesToo(a)
 	}
@@ -75,11 +79,11 @@ func gitCheckout(c Call, a *Args) string {
 		if a.Dashes > 0 {
 			source = first
 		}
-		c.restoreFiles(source, paths)
+		c.restoreFiles(source, paths, overlay...)
 	case len(paths) == 1 && !a.Has("patch") && !c.mayBePath(first):
 		c.switchBranch(first, force, nil)
 	default:
-		c.discard(action.Git{Op: action.CheckoutName, Paths: paths, Force: force || a.Has("patch")})
+		c.discard(action.Git{Op: action.CheckoutName, Paths: paths, Options: overlay, Force: force || a.Has("patch")})
 		if !c.mayBePath(first) {
 			c.writeRestored(first, paths[1:])
 		}
@@ -125,8 +129,8 @@ func gitRestore(c Call, a *Args) string {
 	return ""
 }
 
-func (c Call) restoreFiles(source string, paths []string) {
-	c.discard(action.Git{Op: action.RestoreFiles, Source: source, Paths: paths})
+func (c Call) restoreFiles(source string, paths []string, options ...string) {
+	c.discard(action.Git{Op: action.RestoreFiles, Source: source, Paths: paths, Options: options})
 	c.writeRestored(source, paths)
 }
 

@@ -129,10 +129,11 @@ func TestSituations(t *testing.T) {
 		"git push":                               "git-push",
 	})
 	f.expect(j, func(r *judge.Request) { r.Watched = true }, map[string]string{
-		`rm -rf "$(some-tool)"`:          "allow",
-		`git checkout -- "$(some-tool)"`: "allow",
-		`git branch -D "$(some-tool)"`:   "allow",
-		`rm -rf ~/"$(some-tool)"`:        "outside-write",
+		`rm -rf "$(some-tool)"`:                          "allow",
+		`git checkout -- "$(some-tool)"`:                 "allow",
+		`git branch -D "$(some-tool)"`:                   "allow",
+		`some-tool | git restore --pathspec-from-file=-`: "git-discard",
+		`rm -rf ~/"$(some-tool)"`:                        "outside-write",
 	})
 	f.expect(j, func(r *judge.Request) { r.Hosts = []string{"model.example.com"} }, map[string]string{
 		"curl https://model.example.com": "allow",

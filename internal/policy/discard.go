@@ -54,9 +54,15 @@ func (c *check) discard(a *action.Action) {
 	}
 }
 
+// seenLater reports whether a later layer will know what we don't. It sees the
+// real arguments and folder, but not a list that git reads from its input.
+func (c *check) seenLater(a *action.Action) bool {
+	return c.Watched && a.Git != nil && (slices.ContainsFunc(a.Argv, hasHole) || hasHole(a.Git.Dir+a.Git.GitDir+a.Git.WorkTree))
+}
+
 // unknownDiscard judges a discard whose target is not known yet.
 func (c *check) unknownDiscard(a *action.Action) {
-	if !c.Watched {
+	if !c.seenLater(a) {
 		c.refuseDiscard(subject(a)+" drops work, and what it would hit can't be known before it runs",
 			"List what you mean first, then name it in the command.")
 		c.atRisk(c.tree)
@@ -76,7 +82,7 @@ func (c *check) discardFiles(a *action.Action, r repository) error {
 	g := *a.Git
 	known := !slices.ContainsFunc(g.Paths, hasHole)
 	if !known {
-		if c.Watched {
+		if c.seenLater(a) {
 			return nil
 		}
 		g.Paths = widen(g.Paths)

@@ -67,16 +67,28 @@ func (l *line) overwritten(g *action.Git) (hits, error) {
 		h.changed = append(h.changed, files...)
 	}
 	if g.Source != "" && action.Known(g.Source) {
-		// An error means a revision that is not there yet, or not at all.
-		added, _ := l.list(l.repo.dir, g.Paths, "diff-index", "--cached", "--name-only", "-z", "--diff-filter=D", "--end-of-options", g.Source)
-		for _, file := range added {
-			if _, err := os.Lstat(path.Join(l.repo.root, file)); err == nil && !l.away[file] {
-				h.changed = append(h.changed, file)
-			}
-		}
+		h.changed = l.againstSource(g, h.changed)
 	}
 	h.changed = sorted(h.changed)
 	return h, nil
+}
+
+// againstSource corrects changed for the files that only one of the index and
+// the source has. A checkout of paths leaves those of the index alone, and those
+// of the source replace whatever is there, untracked or ignored.
+func (l *line) againstSource(g *action.Git, changed []string) []string {
+	// An error means a revision that is not there yet, or not at all.
+	records, _ := l.list(l.repo.dir, g.Paths, "diff-index", "--cached", "--name-status", "-z", "--diff-filter=AD", "--end-of-options", g.Source)
+	overlay := len(g.Paths) > 0 && slices.Contains(g.Options, "--overlay")
+	spared := map[string]bool{}
+	for ; len(records) > 1; records = records[2:] {
+		if file := records[1]; records[0] == "A" {
+			spared[file] = overlay
+		} else if _, err := os.Lstat(path.Join(l.repo.root, file)); err == nil && !l.away[file] {
+			changed = append(changed, file)
+		}
+	}
+	return slices.DeleteFunc(changed, func(file string) bool { return spared[file] })
 }
 
 // cleaned asks git clean itself what it would remove.

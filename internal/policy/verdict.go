@@ -3,6 +3,7 @@ package policy
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -115,16 +116,19 @@ func (c *check) outright(a *action.Action) {
 // subject names the command behind an action by its first plain words.
 func subject(a *action.Action) string {
 	if words := leadingWords(a.Argv); words != "" {
-		return "`" + words + "`"
+		return "`" + clip(words) + "`"
 	}
 	return "the command"
 }
 
 func leadingWords(argv []string) string {
 	n := 0
-	for n < min(len(argv), 3) && argv[n] != "" && len(argv[n]) < 40 &&
+	for n < min(len(argv), 3) && argv[n] != "" && (n == 0 || len(argv[n]) < 40) &&
 		!strings.ContainsAny(argv[n], "\x00 \t\n'\"`$\\=:@,[]{}#") && (n == 0 || argv[n][0] != '-') {
 		n++
+	}
+	if n > 0 && path.IsAbs(argv[0]) {
+		return strings.Join(append([]string{path.Base(argv[0])}, argv[1:n]...), " ")
 	}
 	return strings.Join(argv[:n], " ")
 }
