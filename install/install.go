@@ -7,7 +7,8 @@
 //     is pointed to by one include at the end of the repository's config. The
 //     owner's hooks and their core.hooksPath stay where they are, and are run
 //     from ours.
-//   - The main tree gets a starter config, if it has none.
+//   - The main tree gets a starter config, if it has none, and from [AddAgent] an
+//     agent's own hook.
 //
 // [Ensure] brings the first two up to date and [WriteStarter] writes the third.
 // [Remove] takes all three back. No tracked file is edited, nor a hook that
@@ -42,7 +43,7 @@ type planner func(context.Context, *trust.Record) ([]step, error)
 // Ensure installs whatever is missing, displaced or out of date. When nothing is,
 // it only reads a few small files: it starts no process and takes no lock.
 func Ensure(ctx context.Context, r *trust.Record) (Changes, error) {
-	return converge(ctx, r, planShims, planHooks, planInclude)
+	return converge(ctx, r, planShims, planHooks, planInclude, planAgents)
 }
 
 // EnsureHooks is [Ensure] for the git hooks alone.

@@ -26,7 +26,7 @@ func Remove(ctx context.Context, w *workspace.Workspace) (Changes, error) {
 			steps = append(steps, step{"point git back to your own hooks", func() error { return editConfig(file, withoutInclude) }})
 		}
 	}
-	steps = slices.Concat(steps, handBack(f), removeStarter(ctx, w))
+	steps = slices.Concat(steps, handBack(f), removeAgents(w), removeStarter(ctx, w))
 	if exists(string(f)) {
 		steps = append(steps, step{"remove the git hooks", func() error { return os.RemoveAll(string(f)) }})
 	}

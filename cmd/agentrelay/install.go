@@ -1,14 +1,18 @@
 package main
 
 import (
+	"os"
 	"strings"
 
+	"agentrelay/install"
+	"agentrelay/internal/agent"
 	"agentrelay/internal/config"
 	"agentrelay/internal/trust"
 )
 
 type installCmd struct {
-	Answer yesFlag `embed:""`
+	Answer yesFlag  `embed:""`
+	Agent  []string `placeholder:"NAME" help:"Also attach this agent's own hook for good, for editors and starts without run: claude, codex, gemini, opencode or copilot."`
 }
 
 func (*installCmd) Help() string {
@@ -17,10 +21,18 @@ func (*installCmd) Help() string {
 With --yes, a config that came with the repository is accepted, and a starter config keeps 'unsupervised_push: ask'.
 
 Example:
-  agentrelay install`
+  agentrelay install --agent claude`
 }
 
 func (c *installCmd) Run(a *app) error {
+	var profiles []*agent.Profile
+	for _, name := range c.Agent {
+		profile, err := agent.Find(name)
+		if err != nil {
+			return err
+		}
+		profiles = append(profiles, profile)
+	}
 	s, err := a.setUp(c.Answer, !c.Answer.Yes && a.Interactive())
 	switch {
 	case err != nil:
@@ -30,8 +42,13 @@ func (c *installCmd) Run(a *app) error {
 		describeInstall(a, s.trusted)
 	case len(s.changes) > 0:
 		a.Print("Brought up to date:\n  %s", strings.Join(s.changes, "\n  "))
-	default:
+	case profiles == nil:
 		a.Print("AgentRelay is already installed in %s. Nothing changed.", s.Main)
+	}
+	for _, profile := range profiles {
+		if err := installAgent(a, s, profile); err != nil {
+			return err
+		}
 	}
 	if !s.trusted.Edited() {
 		a.Print("\nNext: agentrelay run -- %s", s.trusted.Config.Agent)
@@ -45,6 +62,25 @@ func (c *installCmd) Run(a *app) error {
 		a.Print("%s has an edit that is not in force.\n\nNext: agentrelay trust", config.File)
 	}
 	return err
+}
+
+func installAgent(a *app, s setup, p *agent.Profile) error {
+	changes, err := install.AddAgent(a.ctx, s.Workspace, s.trusted, p)
+	switch {
+	case err != nil:
+		return err
+	case len(changes) == 0:
+		a.Print("%s already has the hook, in %s.", p.Title, p.HookFile)
+	default:
+		a.Print("%s now runs the hook, from %s, which is kept out of git.", p.Title, p.HookFile)
+	}
+	if p.Approval != "" {
+		a.Print("To put it in force, %s.", p.Approval)
+	}
+	for _, obstacle := range p.Obstacles(agent.Owner{Env: os.Environ(), Dir: s.Main}) {
+		a.Say("warning: the hook can't fire, because %s", obstacle)
+	}
+	return nil
 }
 
 func describeInstall(a *app, trusted *trust.Record) {

@@ -92,3 +92,6 @@ func (p *Profile) RunsItself(env []string) bool {
 func (p *Profile) NeverFired() string {
 	return p.Title + "'s hook never fired, so its own file and fetch tools were not judged, and nothing could send it back"
 }
+
+// Started is the journal's text for a session in which it did.
+func (p *Profile) Started() string { return p.Title + " started, with its hook" }

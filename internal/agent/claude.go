@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"agentrelay/classify/toolcall"
@@ -33,6 +34,9 @@ var claude = Profile{
 	headless: func(a arguments) bool { return a.has("-p", "--print") && a.value("--input-format") != "stream-json" },
 	unattended: func(a arguments, turn Turn) arguments {
 		a = a.ensure(true, "--print", "-p").set("stream-json", "--output-format").ensure(true, "--verbose").set(turn.Resume, "--resume", "-r")
+		if turn.MaxUSD > 0 && !a.has("--max-budget-usd") {
+			a = a.set(strconv.FormatFloat(turn.MaxUSD, 'f', -1, 64), "--max-budget-usd")
+		}
 		return append(a.ensure(turn.SkipPermissions, "--dangerously-skip-permissions", "--permission-mode"), "--", turn.Prompt)
 	},
 	needs: claudeNeeds,

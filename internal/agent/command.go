@@ -73,10 +73,7 @@ func launched(argv []string, i int) int {
 
 // profileOf returns the agent that word names as a program, a package or a script.
 func profileOf(word string) *Profile {
-	name := filepath.Base(word)
-	for _, ending := range []string{".exe", ".js", ".mjs"} {
-		name = strings.TrimSuffix(name, ending)
-	}
+	name := strings.TrimSuffix(filepath.Base(word), ".exe")
 	for _, p := range All() {
 		if name == p.Name || word == p.Package || strings.HasPrefix(word, p.Package+"@") ||
 			strings.Contains(word, "/node_modules/"+p.Package+"/") || strings.HasSuffix(filepath.Dir(word), "/"+p.Name+"/versions") {
@@ -104,6 +101,8 @@ type Turn struct {
 	Resume string
 	// SkipPermissions stops it from asking before it acts.
 	SkipPermissions bool
+	// MaxUSD is what it may spend, if it can be told so. 0 is no limit.
+	MaxUSD float64
 }
 
 // Unattended returns the command line for one turn, with the owner's own arguments

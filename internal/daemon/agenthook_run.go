@@ -16,7 +16,8 @@ func (s *Server) noteHookFired(h *hookCall) {
 	}
 	s.runs.mu.Lock()
 	defer s.runs.mu.Unlock()
-	if known := s.runs.find(h.run.ID); known != nil {
+	if known := s.runs.find(h.run.ID); known != nil && !known.Hooked {
+		s.record(journal.Event{Kind: journal.Note, Run: h.runID(), Text: h.profile.Started(), Minor: true})
 		r := *known
 		r.Hooked = true
 		s.runs.replace(r.ID, &r)
