@@ -169,3 +169,16 @@ func (x Index) Diff(ctx context.Context, commit string) ([]Change, error) {
 	out, err := x.Output(ctx, "diff-index", "--cached", "--ita-invisible-in-index", "-z", "--no-renames", tree, "--")
 	return parseDiff(out), err
 }
+
+// Entries returns every file of the index.
+func (x Index) Entries(ctx context.Context) (Entries, error) {
+	out, err := x.Output(ctx, "ls-files", "--stage", "-z")
+	entries := Entries{}
+	for _, record := range records(out) {
+		about, path, _ := strings.Cut(record, "\t")
+		if f := strings.Fields(about); len(f) == 3 {
+			entries[Path(path)] = entryOf(f[0], f[1])
+		}
+	}
+	return entries, err
+}

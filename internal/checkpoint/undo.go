@@ -1,0 +1,156 @@
+package checkpoint
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"agentrelay/internal/repo"
+)
+
+// undoneRefs keeps the checkpoints that undo took off a branch.
+const undoneRefs = "refs/agentrelay/undone/"
+
+// PlanUndo previews taking back the latest checkpoint, with the agent's own
+// commits in its unit. The branch moves back if nothing is lost by that and the
+// checkpoint was not pushed; otherwise a new commit reverts it. Below commits of
+// the owner's it declines, unless revert is set.
+func (w *Workspace) PlanUndo(ctx context.Context, revert bool) (*Move, error) {
+	if err := w.InProgress(); err != nil {
+		return nil, err
+	}
+	log, err := w.history(ctx, "HEAD")
+	if err != nil {
+		return nil, err
+	}
+	at := slices.IndexFunc(log, func(c commit) bool { return c.Unit != "" && !c.Undone })
+	if at < 0 {
+		return nil, decline("there is no checkpoint to undo on this branch")
+	}
+	target := log[at]
+	if later := ownersAbove(log, at); later != nil && !revert {
+		return nil, decline("the commit %.12s (%s) came after the checkpoint %.12s, and undo would drop it; `agentrelay undo --revert` takes the checkpoint back with a new commit",
+			later.Commit, later.Subject, target.Commit)
+	}
+	if target.Base != "" && !slices.ContainsFunc(log[at+1:], func(c commit) bool { return c.Commit == target.Base }) {
+		return nil, decline("the unit of %.12s began at %.12q, which is no longer on this branch; use `git revert`", target.Commit, target.Base)
+	}
+	m := &Move{name: "undo", Checkpoints: []Checkpoint{target.Checkpoint}, From: log[0].Commit, To: target.Base}
+	pushed, err := w.pushed(ctx, log[at:], target.Base)
+	if err != nil {
+		return nil, err
+	}
+	if revert || pushed || at > 0 || target.Base == "" {
+		message := fmt.Sprintf("Undo %q\n\n%s%s\n", target.Subject, undoesTrailer, target.Commit)
+		return w.byCommit(ctx, m, target.Base, target.Commit, message)
+	}
+	m.before = func(ctx context.Context) error {
+		_, err := w.repo.Output(ctx, "update-ref", undoneRefs+target.Commit, target.Commit)
+		return err
+	}
+	return w.preview(ctx, m)
+}
+
+// ownersAbove returns a commit above log[at] that belongs to no unit, if there is one.
+func ownersAbove(log []commit, at int) *commit {
+	base := ""
+	for i, c := range log[:at] {
+		if c.Commit == base {
+			base = ""
+		}
+		if c.Unit != "" {
+			base = c.Base
+		} else if base == "" && !c.ours() {
+			return &log[i]
+		}
+	}
+	return nil
+}
+
+// pushed reports whether a remote branch has any of the commits of log above base.
+func (w *Workspace) pushed(ctx context.Context, log []commit, base string) (bool, error) {
+	oldest := log[0]
+	if i := slices.IndexFunc(log, func(c commit) bool { return c.parent() == base }); i >= 0 {
+		oldest = log[i]
+	}
+	ref, err := w.repo.Line(ctx, "for-each-ref", "--count=1", "--contains", oldest.Commit, "refs/remotes")
+	return ref != "", err
+}
+
+// byCommit points m at a new commit that undoes the changes from base to tip, or
+// for a redo makes them again.
+func (w *Workspace) byCommit(ctx context.Context, m *Move, base, tip, message string) (*Move, error) {
+	j, err := w.start()
+	if err != nil {
+		return nil, err
+	}
+	defer j.end()
+	changes, err := w.diff(ctx, base, tip)
+	if err != nil {
+		return nil, err
+	}
+	files, err := w.repo.Files(ctx, m.From)
+	if err != nil {
+		return nil, err
+	}
+	entries := repo.Entries{}
+	var overlaps []repo.Path
+	for _, change := range changes {
+		merged, ok, err := j.merge(ctx, change.To, files[change.Path], change.From)
+		if err != nil {
+			return nil, err
+		} else if !ok {
+			overlaps = append(overlaps, change.Path)
+		}
+		entries[change.Path] = merged
+		delete(files, change.Path)
+	}
+	var others []repo.Path
+	for path := range files {
+		others = append(others, path)
+	}
+	if overlaps = append(overlaps, collisions(entries, others)...); len(overlaps) > 0 {
+		return nil, decline("later commits changed the same lines of %s; use `git revert %.12s` and resolve that by hand", some(overlaps), tip)
+	}
+	tree, err := j.treeWith(ctx, m.From, entries)
+	if err != nil {
+		return nil, err
+	}
+	if m.To, err = w.commitTree(ctx, tree, message, m.From); err != nil {
+		return nil, err
+	}
+	m.Revert = true
+	return w.preview(ctx, m)
+}
+
+// PlanRedo previews putting back the checkpoint that was last undone here.
+func (w *Workspace) PlanRedo(ctx context.Context) (*Move, error) {
+	log, err := w.history(ctx, "HEAD")
+	if err != nil {
+		return nil, err
+	}
+	nothing := decline("no checkpoint was undone at this commit; `git for-each-ref %s` lists those undone elsewhere", undoneRefs)
+	if len(log) == 0 {
+		return nil, nothing
+	}
+	m := &Move{name: "redo", From: log[0].Commit}
+	undone, err := w.log(ctx, "--no-walk", "--glob="+undoneRefs+"*", "HEAD")
+	if err != nil {
+		return nil, err
+	}
+	if i := slices.IndexFunc(undone, func(c commit) bool { return c.Unit != "" && c.Base == m.From }); i >= 0 {
+		m.Checkpoints, m.To = []Checkpoint{undone[i].Checkpoint}, undone[i].Commit
+		m.after = func(ctx context.Context) error {
+			_, err := w.repo.Output(ctx, "update-ref", "-d", undoneRefs+m.To)
+			return err
+		}
+		return w.preview(ctx, m)
+	}
+	for _, c := range log {
+		if i := slices.IndexFunc(log, func(t commit) bool { return t.Undone && t.Commit == c.undoes }); c.undoes != "" && i >= 0 {
+			m.Checkpoints = []Checkpoint{log[i].Checkpoint}
+			return w.byCommit(ctx, m, c.parent(), c.Commit, fmt.Sprintf("Redo %q\n\n%s%s\n", log[i].Subject, redoesTrailer, c.undoes))
+		}
+	}
+	return nil, nothing
+}
