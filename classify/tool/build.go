@@ -70,28 +70,6 @@ var buildTools = []Tool{
 	{Names: "ninja meson ctest bazel bazelisk golangci-lint staticcheck govulncheck shellcheck hadolint yamllint rubocop rspec composer", Style: Raw},
 }
 
-// doesIf is for a command that does something only with one of the options.
-func doesIf(kind action.Kind, detail string, options ...string) func(Call, *Args) string {
-	return func(c Call, a *Args) string {
-		if a.On(options...) && !a.Dry {
-			c.Report(kind, detail)
-		}
-		return action.Unknown
-	}
-}
-
-// rewritesIf is for a formatter that an option makes edit its operands.
-func rewritesIf(option string) func(Call, *Args) string {
-	return func(c Call, a *Args) string {
-		if a.On(option) {
-			for _, name := range a.Operands {
-				c.Write(patternAsHole(name))
-			}
-		}
-		return action.Unknown
-	}
-}
-
 func runGoFetch(c Call, a *Args) string {
 	c.connectAssigned("GOPROXY")
 	if a.Path[0] == "install" {
@@ -210,18 +188,6 @@ func runCmake(c Call, a *Args) string {
 func (c Call) worksHere(name string) {
 	if action.Known(c.Dir) {
 		c.Keep(name)
-	}
-}
-
-// writesOperandsUnless is for a tool that edits in place unless given an output.
-func writesOperandsUnless(option string) func(Call, *Args) string {
-	return func(c Call, a *Args) string {
-		for _, name := range a.Operands {
-			if !a.Has(option) {
-				c.Write(name)
-			}
-		}
-		return action.Unknown
 	}
 }
 

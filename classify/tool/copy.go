@@ -16,7 +16,7 @@ var copyTools = []Tool{
 	{Names: "cp gcp ditto cpy ncp", Run: runCp, Options: placeOptions + "r,R,recursive a,archive s,symbolic-link l,link n,no-clobber parents " +
 		"preserve=? no-preserve= reflink=? sparse= update=? remove-destination"},
 	{Names: "mv gmv", Options: placeOptions + "n,no-clobber update=?", Run: runMv},
-	{Names: "install ginstall", Options: placeOptions + "d,directory m,mode= o,owner= g,group= strip-program=", Run: runInstall},
+	{Names: "install ginstall", Options: placeOptions + "d,directory m,mode= o,owner= g,group= strip strip-program=", Run: runInstall},
 	{Names: "ln gln link", Options: placeOptions + "s,symbolic n,h,no-dereference r,relative", Run: runLn},
 	{Names: "rsync", Style: Exact, Run: runRsync, Options: "n,dry-run,list-only:dry r,recursive a,archive e,rsh= rsync-path= f,filter= exclude= include= " +
 		"exclude-from=read include-from=read files-from=read password-file=read log-file=keep log-file-format= out-format= write-batch=write " +

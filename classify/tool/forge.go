@@ -51,26 +51,6 @@ var forgeTools = []Tool{
 	{Names: "jj", Subs: []Tool{{Names: "git", Subs: []Tool{{Names: "push", Options: "dry-run:dry", Run: pushesUnless()}}}}},
 }
 
-func pushesIf(option string) func(Call, *Args) string {
-	return func(c Call, a *Args) string {
-		if a.On(option) {
-			c.Start([]string{"git", "push"})
-		}
-		return action.Unknown
-	}
-}
-
-// revealsHome is for a command that prints a stored credential: always, or only
-// with one of the options.
-func revealsHome(file string, options ...string) func(Call, *Args) string {
-	return func(c Call, a *Args) string {
-		if len(options) == 0 || a.On(options...) {
-			c.Read(c.expandHome(file))
-		}
-		return action.Unknown
-	}
-}
-
 // runWorkflow goes by the workflow's name, which is all that can be seen.
 func runWorkflow(c Call, a *Args) string {
 	name := strings.ToLower(a.Operand(0))

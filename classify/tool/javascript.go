@@ -47,7 +47,7 @@ var javascriptTools = []Tool{
 	{Names: "vite webpack rollup esbuild parcel tsup next astro", Style: Exact, Options: "outDir,outdir,out-dir,output-path,dist-dir=keep outfile=write"},
 	{Names: "playwright", Subs: []Tool{{Names: "open codegen screenshot pdf", Operands: "link write"}}},
 	{Names: "create-vite create-react-app create-next-app", Options: "t,template= e,example= import-alias=", Operands: "keep"},
-	{Names: "jest vitest mocha ava cypress turbo husky lint-staged", Style: Raw},
+	{Names: "jest vitest mocha ava cypress turbo lint-staged", Style: Raw},
 }
 
 // npmCommands returns the subcommands that npm, pnpm, yarn and bun share. Each
@@ -61,7 +61,10 @@ func npmCommands() []Tool {
 		{Names: "exec x dlx", Style: InOrder, Options: npxOptions, Run: runPackage},
 		{Names: "run run-script", Run: runScript},
 		{Names: "pack", Options: "pack-destination=keep", Operands: "link..."},
-		{Names: "config c", Subs: []Tool{{Names: "set delete rm edit", Run: runNpmConfig}}},
+		{Names: "config c", Subs: []Tool{
+			{Names: "set delete rm edit", Run: runNpmConfig},
+			{Names: "get", Subs: []Tool{{Names: "cache", Run: printsHome("~/.npm")}}},
+		}},
 		{Names: "set", Run: runNpmConfig},
 		{Names: "npm global recursive workspaces", Style: Raw, Run: runAgainWithout(0)},
 		{Names: "workspace", Style: Raw, Run: runAgainWithout(1)},
@@ -199,19 +202,6 @@ func runCorepack(c Call, a *Args) string {
 		return runPackage(c, a)
 	}
 	return action.Unknown
-}
-
-// shellOperands is for a program that joins its operands into shell text.
-func shellOperands(c Call, a *Args) string { return c.Host.Shell(c, strings.Join(a.Operands, " ")) }
-
-// pushesUnless is for a release tool that ends with a git push.
-func pushesUnless(options ...string) func(Call, *Args) string {
-	return func(c Call, a *Args) string {
-		if !a.Dry && !a.Has(options...) {
-			c.Start([]string{"git", "push"})
-		}
-		return action.Unknown
-	}
 }
 
 func runElectronBuilder(c Call, a *Args) string {

@@ -33,7 +33,7 @@ var machineTools = []Tool{
 	{Names: "launchctl", Subs: []Tool{{Names: "load unload bootstrap bootout enable disable kickstart kill remove start stop submit reboot", Does: action.Privilege, Detail: changesServices}}},
 	{Names: "update-rc.d chkconfig", Run: privilegedWithOperands(2, changesServices)},
 	{Names: "crontab", Options: "u= l:dry T:dry V:help h:help", Does: action.Privilege, Detail: schedulesJobs},
-	{Names: "at batch atrm", Options: "l,c:dry V:help f= q= t=", Does: action.Privilege, Detail: schedulesJobs},
+	{Names: "atrm", Options: "V:help", Does: action.Privilege, Detail: schedulesJobs},
 	{Names: "mount", Options: "t,types= o,options= f,fake:dry", Run: runMount},
 	{Names: "umount swapoff pivot_root", Options: "h:help", Does: action.Privilege, Detail: "changes what is mounted"},
 	{Names: "swapon", Options: "s,summary,show:dry", Run: runMount},

@@ -49,9 +49,6 @@ var networkTools = []Tool{
 	{Names: "lt localtunnel", Run: tunnelThrough("localtunnel.me")},
 }
 
-// download is for programs that print what they fetch.
-func download(Call, *Args) string { return action.Downloaded }
-
 func connectTo(c Call, url string) string {
 	c.ConnectURL(url)
 	return action.Downloaded

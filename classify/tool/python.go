@@ -13,7 +13,7 @@ func init() { register(pythonTools) }
 const (
 	pipOptions = "r,requirement=read c,constraint=read e,editable=link i,index-url=link extra-index-url=link f,find-links=link proxy=url " +
 		"t,target=keep prefix=keep root=keep d,dest=keep w,wheel-dir=keep log=keep report=write cache-dir= trusted-host= python= timeout= retries= " +
-		"platform= python-version= only-binary= no-binary= dry-run:dry"
+		"platform= python-version= only-binary= no-binary= pre user dry-run:dry"
 	uvOptions = "directory=dir project= p,python= index=link default-index=link index-url=link extra-index-url=link cache-dir= config-file= color= "
 	uvRun     = "with,w=link with-editable= with-requirements= from=link extra= group= only-group= no-group= package= env-file=read m,module"
 )
@@ -22,6 +22,7 @@ const (
 var pythonTools = []Tool{
 	{Names: "pip", Options: "python= proxy=url log=keep cache-dir= timeout= retries=", Subs: []Tool{
 		{Names: "install download wheel", Options: pipOptions, Run: runPipInstall},
+		{Names: "cache", Subs: []Tool{{Names: "dir", Run: printsHome("~/.cache/pip")}}},
 		{Names: "config", Subs: []Tool{{Names: "set unset edit", Run: writesHome("~/.config/pip/pip.conf", "site")}}},
 	}},
 	{Names: "uv", Style: Exact, Options: uvOptions, Subs: []Tool{
@@ -77,17 +78,6 @@ func runSetupPy(c Call, a *Args) string {
 		c.Report(action.Publish, publishesPackage)
 	}
 	return action.Unknown
-}
-
-// writesHome is for a command that edits the owner's settings, unless one of
-// the options keeps it to the project.
-func writesHome(file string, unless ...string) func(Call, *Args) string {
-	return func(c Call, a *Args) string {
-		if !a.Has(unless...) {
-			c.Write(c.expandHome(file))
-		}
-		return action.Unknown
-	}
 }
 
 func runUvRun(c Call, a *Args) string {

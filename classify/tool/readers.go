@@ -34,14 +34,6 @@ var readerTools = []Tool{
 	{Names: "diff colordiff sdiff diff3 cmp delta difft vimdiff zdiff", Run: runDiff, Options: "r,recursive U= C= I,ignore-matching-lines= x,exclude= " +
 		"X,exclude-from=read F= L,label= W,width= S= D= from-file=read to-file=read"},
 	{Names: "tr envsubst col colrm", Style: Raw},
-	{Names: "grep egrep fgrep ggrep rgrep zgrep zegrep bzgrep xzgrep pcregrep pcre2grep ugrep", Run: runGrep, Options: "e,regexp= f,file=read " +
-		"r,R,recursive,dereference-recursive d,directories= D,devices= A,after-context= B,before-context= C,context= m,max-count= v,invert-match " +
-		"include= exclude= exclude-dir= exclude-from=read label= binary-files= group-separator= color,colour=?"},
-	{Names: "rg ripgrep", Style: Exact, Run: runRipgrep, Options: "e,regexp= f,file=read include,g,glob,iglob= t,type= T,type-not= type-add= type-clear= " +
-		"A,after-context= B,before-context= C,context= m,max-count= d,max-depth= M,max-columns= j,threads= r,replace= E,encoding= v,invert-match " +
-		"color= colors= sort= sortr= max-filesize= ignore-file= engine= pre= pre-glob= path-separator= context-separator= h:help"},
-	{Names: "ag ack ack-grep sift pt", Style: Exact, Run: runRipgrep, Options: "A= B= C=? m,max-count= G,file-search-regex= ignore= ignore-dir= depth= " +
-		"e,match= files,g v,invert-match type="},
 	{Names: "sd", Options: "p,preview:dry n= f,flags=", Operands: "text text write..."},
 	{Names: "jq gojq jaq", Style: Exact, Run: runJq, Options: "f,from-file arg== argjson== slurpfile==read rawfile==read argfile==read indent= L="},
 	{Names: "yq xq tomlq", Style: Exact, Run: runYq, Options: "i,inplace,in-place o,output-format= p,input-format= I,indent= from-file=read " +
@@ -57,15 +49,12 @@ var readerTools = []Tool{
 
 	// These look at names, processes or the machine, and at no file's content.
 	{Names: "dir vdir exa eza lsd stat gstat file du df lsattr getfacl namei locate whereis whatis apropos man info tldr type hash " +
-		"uname arch id groups who w tty stty tput uptime free nproc lscpu lsblk lsusb lspci lsmod lsof ss netstat top htop vmstat iostat getconf getent " +
+		"uname id groups who w tty stty tput uptime free nproc lscpu lsblk lsusb lspci lsmod lsof ss netstat top htop vmstat iostat getconf getent " +
 		"locale cal seq expr bc dc factor numfmt yes uuidgen ldd pstree blkid findmnt lsb_release sw_vers pbcopy pbpaste journalctl dmesg cloc tokei", Style: Raw, Run: summarize},
 	{Names: "tree", Options: "o=write L= I= P=", Run: summarize},
 }
 
 const maxPath = 4096
-
-// summarize is for programs whose output holds none of their input.
-func summarize(Call, *Args) string { return action.Unknown }
 
 // selectLines is for filters that print some lines unchanged. One line with a
 // hole stands for any number of lines of that shape, so it passes. Of several
@@ -113,49 +102,6 @@ func runDiff(c Call, a *Args) string {
 		}
 	}
 	return action.Unknown
-}
-
-func runGrep(c Call, a *Args) string {
-	return search(c, a, a.Has("r") || a.Value("d") == "recurse" || c.Name() == "rgrep")
-}
-
-func runRipgrep(c Call, a *Args) string {
-	if a.Has("files", "type-list") {
-		return action.Unknown
-	}
-	if program := a.Value("pre"); program != "" {
-		c.Start([]string{program, action.Unknown})
-	}
-	return search(c, a, c.Stdin == "" || len(a.Operands) > 1)
-}
-
-// search tells patterns from files: the first operand is the pattern, unless
-// an option gave one.
-func search(c Call, a *Args, recursive bool) string {
-	pattern, files := a.Value("e"), a.Operands
-	if !a.Has("e", "f") {
-		pattern, files = a.Operand(0), a.From(1)
-	}
-	if !recursive {
-		if len(files) == 0 && c.Stdin == processList {
-			return selectProcesses(pattern, a.Has("v"))
-		}
-		a.readOperands(c, files)
-		return selectLines(c, a)
-	}
-	if len(files) == 0 {
-		files = []string{"."}
-	}
-	for _, name := range files {
-		c.ReadTree(name)
-		// A filter such as --include='.env*' names the files as well as a path does.
-		for _, glob := range a.Values("include") {
-			if base := strings.Trim(baseName(glob), "*"); base != "" && glob[0] != '!' {
-				c.OnFile(joinName(name, base), action.Action{Kind: action.Read, Guessed: true})
-			}
-		}
-	}
-	return c.Filtered()
 }
 
 func runJq(c Call, a *Args) string {

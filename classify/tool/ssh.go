@@ -23,13 +23,9 @@ var sshTools = []Tool{
 	{Names: "sshfs", Options: sshOptionList, Operands: "text keep", Run: runSftp},
 	{Names: "ssh-copy-id", Options: sshOptionList, Run: runSftp},
 	{Names: "ssh-keyscan", Options: "p= t= T= f=read O=", Operands: "host..."},
-	{Names: "sshpass", Options: "p= f=read d= P=", Style: InOrder, Run: startOperands},
 }
 
 var sshOptions = Options(sshOptionList, InOrder)
-
-// startOperands is for a program whose operands are a command to start.
-func startOperands(c Call, a *Args) string { return c.Start(a.Operands) }
 
 // sshRoute reports the hosts and local commands on the way to the target, and
 // returns the port to use there, or 0.
