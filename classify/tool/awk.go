@@ -154,9 +154,13 @@ func (p *awkProgram) value(i int) string {
 		i++
 	}
 	text := ""
-	for _, t := range p.tokens[min(i, len(p.tokens)):min(i+maxConcatenation, len(p.tokens))] {
+	for end := min(i+maxConcatenation, len(p.tokens)); i < end; i++ {
+		t := p.tokens[i]
 		known, assigned := p.variables[t.text]
 		switch {
+		case p.is(i, "ENVIRON") && p.is(i+3, "]") && p.tokens[i+2].quoted:
+			text += p.c.Getenv(p.tokens[i+2].text)
+			i += 3
 		case t.quoted:
 			text += t.text
 		case !t.isWord():

@@ -18,7 +18,8 @@ const (
 // cloudTools are the clients of cloud providers and object stores.
 var cloudTools = []Tool{
 	{Names: "aws awslocal", Style: Exact, Run: runAWS, Options: "profile= region= output= query= endpoint-url=link color= ca-bundle= cli-read-timeout= " +
-		"cli-connect-timeout= cli-binary-format= dryrun,dry-run,generate-cli-skeleton:dry", Subs: []Tool{
+		"cli-connect-timeout= cli-binary-format= debug no-cli-pager no-paginate no-verify-ssl no-sign-request " +
+		"dryrun,dry-run,generate-cli-skeleton:dry", Subs: []Tool{
 		{Names: "s3", Options: bucketOptions, Subs: []Tool{
 			{Names: "rm rb", Run: runS3Remove},
 			{Names: "cp mv sync", Run: runBucketCopy},

@@ -49,6 +49,8 @@ func dockerCommands() []Tool {
 		{Names: "imagetools", Subs: []Tool{{Names: "create", Options: "dry-run:dry", Does: action.Publish, Detail: pushesImage}}},
 		{Names: "run create exec", Style: InOrder, Options: runOptions, Run: runInContainer},
 		{Names: "cp", Run: runContainerCopy},
+		{Names: "ps ls list", Options: "f,filter= n,last= format=", Run: runContainerList},
+		{Names: "rm", Run: runContainerRemove},
 		{Names: "save export", Options: "o,output=write"},
 		{Names: "load", Options: "i,input=read"},
 		{Names: "import", Operands: "link"},
@@ -185,6 +187,23 @@ func (mountedHost) MadeDir(string)            {}
 func (c Call) startElsewhere(argv []string) string {
 	c.Remote = true
 	return c.Start(argv)
+}
+
+// everyContainer labels the unknown output that lists the containers of every project.
+const everyContainer = action.Unknown + "containers" + action.Unknown
+
+func runContainerList(_ Call, a *Args) string {
+	if a.Has("f", "n", "l", "latest") || !a.Has("q", "quiet") || a.Path[0] == "image" {
+		return action.Unknown
+	}
+	return everyContainer
+}
+
+func runContainerRemove(c Call, a *Args) string {
+	if a.Path[0] != "image" && (a.Has("a", "all") || slices.Contains(a.Operands, everyContainer)) {
+		c.Report(action.Destroy, "deletes the containers of every project")
+	}
+	return action.Unknown
 }
 
 // runContainerCopy reads "cp FROM TO", of which one is "NAME:PATH".

@@ -35,6 +35,8 @@ var deployTools = []Tool{
 	{Names: "vercel vc", Style: Exact, Options: "t,token= S,scope= cwd=dir e,env= b,build-env= target= v:help", Run: runVercel, Subs: []Tool{
 		{Names: "deploy promote redeploy rollback", Does: action.Publish, Detail: deploys},
 		{Names: "remove rm", Does: action.Destroy, Detail: destroysInfra},
+		{Names: "project projects", Run: destroysIfVerb},
+		{Names: "build dev env link pull list ls inspect logs login logout whoami init help"},
 	}},
 	{Names: "netlify ntl", Style: Exact, Subs: []Tool{
 		{Names: "deploy", Does: action.Publish, Detail: deploys},
@@ -92,10 +94,8 @@ func runDeployTask(c Call, a *Args) string {
 
 // runVercel deploys when it is given no command, or only a folder.
 func runVercel(c Call, a *Args) string {
-	if target := a.Operand(0); target == "" || strings.ContainsAny(target, "./") || target != "build" && a.Has("prod") {
+	if target := a.Operand(0); target == "" || strings.ContainsAny(target, "./") || a.Has("prod") {
 		c.Report(action.Publish, deploys)
-	} else if target == "project" || target == "projects" {
-		return destroysIfVerb(c, a)
 	}
 	return action.Unknown
 }

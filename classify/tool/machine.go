@@ -32,7 +32,7 @@ var machineTools = []Tool{
 	{Names: "service rc-service invoke-rc.d", Run: runService},
 	{Names: "launchctl", Subs: []Tool{{Names: "load unload bootstrap bootout enable disable kickstart kill remove start stop submit reboot", Does: action.Privilege, Detail: changesServices}}},
 	{Names: "update-rc.d chkconfig", Run: privilegedWithOperands(2, changesServices)},
-	{Names: "crontab", Options: "u= l:dry T:dry V:help h:help", Does: action.Privilege, Detail: schedulesJobs},
+	{Names: "crontab", Options: "u= l,T r,e V:help h:help", Run: runCrontab},
 	{Names: "atrm", Options: "V:help", Does: action.Privilege, Detail: schedulesJobs},
 	{Names: "mount", Options: "t,types= o,options= f,fake:dry", Run: runMount},
 	{Names: "umount swapoff pivot_root", Options: "h:help", Does: action.Privilege, Detail: "changes what is mounted"},
@@ -80,6 +80,13 @@ func runSystemctl(c Call, a *Args) string {
 		c.Report(action.Tamper, stopsProduct)
 	case !a.Has("user"):
 		c.Report(action.Privilege, changesServices)
+	}
+	return action.Unknown
+}
+
+func runCrontab(c Call, a *Args) string {
+	if !a.Has("l") || a.Has("r") {
+		c.Report(action.Privilege, schedulesJobs)
 	}
 	return action.Unknown
 }

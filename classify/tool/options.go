@@ -187,8 +187,11 @@ func (a *Args) long(text string, rest []string) []string {
 	}
 	o := a.spec.find(name)
 	if o == nil {
-		// A subcommand's --version often takes a value.
-		asksVersion := name == "version" && !attached && (len(rest) == 0 || a.spec.parent == nil)
+		if negated := a.spec.find(strings.TrimPrefix(name, "no-")); negated != nil && negated.role == roleDry {
+			a.Dry = false
+		}
+		// After a subcommand, --version often takes a value.
+		asksVersion := name == "version" && !attached && (len(rest) == 0 || a.spec.parent == nil && len(a.Operands) == 0)
 		if name == "help" && !isFalse(value) || asksVersion || name == "h" && a.spec.style&SingleDash != 0 {
 			a.Help = true
 		} else {
@@ -212,6 +215,9 @@ func (a *Args) add(o *option, name, value string, attached bool, rest []string) 
 	}
 	switch o.role {
 	case roleDry:
+		if !attached && len(rest) > 0 && rest[0] == "false" { // npm and yargs take this as its value
+			value, rest = rest[0], rest[1:]
+		}
 		a.Dry = !isFalse(value)
 	case roleHelp:
 		a.Help = true
