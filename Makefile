@@ -4,7 +4,7 @@ export CGO_ENABLED = 0
 # inheritsignals lets a shim pass on every signal that its caller ignored or blocked.
 BUILDFLAGS = -tags inheritsignals -ldflags='-s -w -checklinkname=0'
 
-.PHONY: build install test test-tools lint demo bench clean
+.PHONY: build install test test-tools lint demo bench dist test-dist generate clean
 
 build:
 	go build $(BUILDFLAGS) -o '$(BIN)/agentrelay' ./cmd/agentrelay
@@ -27,6 +27,17 @@ lint:
 	go vet ./...
 	GOOS=darwin go vet ./...
 	golangci-lint run
+
+dist:
+	VERSION=$$(cat internal/version/VERSION) goreleaser release --snapshot --clean --config packaging/goreleaser.yaml
+
+# Installs from the archive and from the .deb, and tries each.
+test-dist: dist
+	AGENTRELAY_TEST_DIST='$(CURDIR)/dist' go test -count=1 -run TestInstalledFrom ./internal/e2e
+
+# Rewrites the files that are generated from the code. The tests check them for drift.
+generate:
+	go test ./cmd/agentrelay ./internal/config -run Generated -update
 
 demo: build
 	@testdata/demo/demo.sh '$(BIN)'

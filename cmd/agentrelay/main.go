@@ -8,15 +8,19 @@ import (
 	"path/filepath"
 
 	"github.com/alecthomas/kong"
+	"github.com/posener/complete"
+	"github.com/willabides/kongplete"
 
 	"agentrelay/internal/keeper"
 	"agentrelay/internal/shim"
 	"agentrelay/internal/state"
 	"agentrelay/internal/ui"
+	"agentrelay/internal/version"
 )
 
 type cli struct {
-	Dir string `short:"C" default:"." placeholder:"DIR" help:"Work as if started in DIR."`
+	Dir     string           `short:"C" default:"." placeholder:"DIR" predictor:"folder" help:"Work as if started in DIR."`
+	Version kong.VersionFlag `help:"Print the version."`
 
 	Run      runCmd        `cmd:"" help:"Supervise an agent, or any other program."`
 	Setup    setupCommands `embed:""`
@@ -45,15 +49,24 @@ func main() {
 	os.Exit(terminal.Status(execute(os.Args[1:], terminal)))
 }
 
+func newParser(commands *cli) (*kong.Kong, error) {
+	return kong.New(commands,
+		kong.Name("agentrelay"),
+		kong.Description("AgentRelay supervises an AI coding agent that works unattended.\n\nExample:\n  agentrelay run -- claude"),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+		kong.Vars{"version": "agentrelay " + version.String()},
+	)
+}
+
 func execute(args []string, terminal *ui.Terminal) error {
 	var commands cli
-	parser, err := kong.New(&commands,
-		kong.Name("agentrelay"),
-		kong.Description("AgentRelay supervises an AI coding agent that works unattended.\n\nStart with: agentrelay run -- claude"),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
-	)
+	parser, err := newParser(&commands)
 	if err != nil {
 		return err
+	}
+	// The scripts in packaging/completions call us with the line to complete in this variable.
+	if os.Getenv("COMP_LINE") != "" {
+		kongplete.Complete(parser, kongplete.WithPredictor("folder", complete.PredictDirs("*")))
 	}
 	if len(args) == 0 {
 		args = []string{"--help"}

@@ -1,0 +1,1 @@
+complete -c agentrelay -a '(env COMP_LINE=(commandline -cp) agentrelay)'
