@@ -2,12 +2,16 @@ package isolate
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"agentrelay/internal/isolate/settings"
+	"agentrelay/internal/gitconfig"
+	"agentrelay/internal/gitfiles"
+	"agentrelay/internal/isolate/gitview"
 	"agentrelay/internal/keeper"
 	"agentrelay/internal/realpath"
 )
@@ -36,14 +40,14 @@ func (v *view) addGit(nested []string) error {
 			return fmt.Errorf("preparing %s for the sandbox: %w", dir, err)
 		}
 	}
-	for _, m := range v.git.Mounts() {
-		v.add(m)
-	}
+	v.add(v.git.Mounts()...)
 	alternates, _ := os.ReadFile(v.repo.CommonDir + "/objects/info/alternates") // most have none
 	for line := range strings.Lines(string(alternates)) {
 		v.show(absolute(v.repo.CommonDir+"/objects", strings.TrimSpace(line)))
 	}
-	return v.addGitConfigs()
+	err := v.addGitConfigs()
+	v.add(v.git.Mounts()...)
+	return err
 }
 
 // addGitConfigs follows the owner's git config through all its files.
@@ -55,51 +59,90 @@ func (v *view) addGitConfigs() error {
 	}
 	const maxFiles = 100 // includes may go round
 	for i := 0; i < len(files) && i < maxFiles; i++ {
-		file := files[i]
-		text := readSettings(file)
-		if !realpath.Exact.Within(file, v.repo.CommonDir) && filepath.IsAbs(file) {
-			v.copySettings(file)
-			if err := v.protect(file, false); err != nil {
-				return err
-			}
+		included, err := v.addGitConfig(files[i])
+		if err != nil {
+			return err
 		}
-		for _, included := range settings.GitPaths(text, "include", "path") {
-			files = append(files, v.spec.gitPath(filepath.Dir(file), included))
-		}
-		for _, key := range [][2]string{{"core", "excludesfile"}, {"core", "attributesfile"}, {"commit", "template"}} {
-			for _, path := range settings.GitPaths(text, key[0], key[1]) {
-				v.show(v.spec.gitPath(v.spec.Run.Tree, path))
-			}
-		}
-		for _, dir := range settings.GitPaths(text, "core", "hookspath") {
-			if err := v.addHooks(v.spec.gitPath(v.spec.Run.Tree, dir)); err != nil {
-				return err
-			}
-		}
+		files = append(files, included...)
 	}
 	return nil
 }
 
+// addGitConfig adds one file and what it names, and returns the files that it includes.
+func (v *view) addGitConfig(file string) (included []string, err error) {
+	if !filepath.IsAbs(file) {
+		return nil, nil
+	}
+	if entry, ok := v.gitEntry(file); ok {
+		err = v.git.Show(entry)
+	} else {
+		v.copySettings(file)
+		err = v.protect(file, false)
+	}
+	text, _ := os.ReadFile(file) // git, too, passes over one that is missing
+	for _, setting := range gitfiles.Parse(string(text)) {
+		section, _, name := gitconfig.Split(setting.Key)
+		switch {
+		case setting.Value == "":
+		case name == "path" && (section == "include" || section == "includeif"):
+			included = append(included, v.spec.gitPath(filepath.Dir(file), setting.Value))
+		case slices.Contains([]string{"core.excludesfile", "core.attributesfile", "commit.template"}, setting.Key):
+			v.show(v.spec.gitPath(v.spec.Run.Tree, setting.Value))
+		case setting.Key == "core.hookspath":
+			err = errors.Join(err, v.addHooks(v.spec.gitPath(v.spec.Run.Tree, setting.Value)))
+		case setting.Key == gitview.OriginKey:
+			v.addOrigin(gitview.LocalPath(setting.Value))
+		}
+	}
+	return included, err
+}
+
+// gitEntry returns the entry at the top of the git folder that path is in, if any.
+func (v *view) gitEntry(path string) (string, bool) {
+	rel, ok := realpath.Exact.Rel(path, v.repo.CommonDir)
+	entry, _, _ := strings.Cut(rel, "/")
+	return entry, ok && entry != ""
+}
+
+// addOrigin lets git fetch from an origin on this machine, and see no more of it.
+func (v *view) addOrigin(path string) {
+	for _, dir := range []string{path + "/.git", path} {
+		if _, err := os.Stat(dir + "/objects"); err == nil && path != "" {
+			for _, name := range []string{"HEAD", "objects", "refs", "packed-refs", "reftable", "shallow"} {
+				v.show(filepath.Join(dir, name))
+			}
+			v.copySettings(filepath.Join(dir, "config"))
+			return
+		}
+	}
+}
+
 // addHooks makes a folder of hooks readable, and no more than that.
 func (v *view) addHooks(dir string) error {
+	if entry, ok := v.gitEntry(dir); ok {
+		return v.git.Show(entry)
+	}
 	if dir == v.spec.Run.Tree {
-		return nil // an empty core.hooksPath
+		return nil // the agent's work can't be read-only
 	}
 	v.show(dir)
-	if filepath.Base(dir) != "_" || !v.writable(dir) {
-		return v.protect(dir, true)
-	}
-	// Husky rewrites its "_" folder at each "npm install", so that gets a private
-	// copy. The hooks themselves are in its parent.
-	if err := v.protect(dir, true); err != nil {
+	if err := v.protect(dir, true); err != nil || filepath.Base(dir) != "_" || !v.inTree(dir) {
 		return err
 	}
-	if m := v.mounts[dir]; m.Dir {
-		copied := v.spec.scratch("husky")
-		if err := os.CopyFS(copied, os.DirFS(dir)); err != nil && !os.IsExist(err) {
-			return fmt.Errorf("copying %s: %w", dir, err)
+	// Husky rewrites its "_" folder at each "npm install", so that gets a private
+	// copy, which a new worktree takes from the main one. The hooks are in its parent.
+	if v.mounts[dir].Dir {
+		source, copied := dir, v.spec.scratch("husky")
+		if entries, _ := os.ReadDir(dir); len(entries) == 0 {
+			source = v.spec.Trusted.Main + strings.TrimPrefix(dir, v.spec.Run.Tree)
+		}
+		if err := os.CopyFS(copied, os.DirFS(source)); err != nil && !os.IsExist(err) && !os.IsNotExist(err) {
+			return fmt.Errorf("copying %s: %w", source, err)
 		}
 		v.add(keeper.Mount{Kind: keeper.Writable, Path: dir, Source: copied, Dir: true})
+		if err := os.MkdirAll(copied, 0o700); err != nil {
+			return err
+		}
 	}
 	if parent := filepath.Dir(dir); parent != v.spec.Run.Tree {
 		return v.protect(parent, true)

@@ -23,7 +23,11 @@ func newLayout() *layout {
 	return &layout{mounts: map[string]keeper.Mount{}, links: map[string]string{}}
 }
 
-func (l *layout) add(m keeper.Mount) { l.mounts[m.Path] = m }
+func (l *layout) add(mounts ...keeper.Mount) {
+	for _, m := range mounts {
+		l.mounts[m.Path] = m
+	}
+}
 
 // at returns the mount that decides what is at path. The root counts as a Temp.
 func (l *layout) at(path string) keeper.Mount {

@@ -46,14 +46,11 @@ func (v *view) putSettings(path, text string) {
 	}
 }
 
-// copySettings puts a file in the sandbox without its credentials, and returns it so.
-func (v *view) copySettings(path string) string {
-	if _, info := v.find(path); info == nil || info.IsDir() {
-		return ""
+// copySettings puts a file in the sandbox without its credentials.
+func (v *view) copySettings(path string) {
+	if _, info := v.find(path); info != nil && !info.IsDir() {
+		v.put(path, readSettings(path))
 	}
-	text := readSettings(path)
-	v.put(path, text)
-	return text
 }
 
 func readSettings(path string) string {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"agentrelay/internal/gitconfig"
+	"agentrelay/internal/gitfiles"
 	"agentrelay/internal/isolate/settings"
 	"agentrelay/internal/realpath"
 	"agentrelay/internal/repo"
@@ -69,16 +70,11 @@ func (f *folder) configOut(name string) error {
 	if err != nil {
 		return err
 	}
-	after, ok := f.parse(text)
-	if !ok {
-		return nil // git inside will say so
-	}
-	before, _ := f.parse(f.configBase[name])
 	hostText, err := f.host.read(name)
 	if err != nil {
 		return err
 	}
-	owners, _ := f.parse(hostText)
+	before, after, owners := parse(f.configBase[name]), parse(text), parse(hostText)
 	changed := slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after)))
 	changed = slices.DeleteFunc(changed, func(key string) bool { return slices.Equal(before[key], after[key]) })
 	slices.Sort(changed)
@@ -123,13 +119,15 @@ func (f *folder) inert(key string, inside, owners values) bool {
 	urlKey := section + "." + subsection + ".url"
 	switch shape {
 	case "remote.*.url", "submodule.*.url":
-		if owners[key] == nil && all(f.view.inertURL) {
+		// A sandbox is shown an origin on this machine, so it may not choose that.
+		inert := all(func(url string) bool { return f.view.inertURL(url) && (key != OriginKey || LocalPath(url) == "") })
+		if owners[key] == nil && inert {
 			f.added = append(f.added, key)
 		}
-		return slices.Contains(f.added, key) && all(f.view.inertURL)
+		return slices.Contains(f.added, key) && inert
 	case "remote.*.fetch", "remote.*.tagopt":
-		// One that stays at the owner's keeps its settings; none may overwrite their branches.
-		return (inside[urlKey] != nil || slices.Contains(f.added, urlKey)) &&
+		// An owner's remote that is removed inside keeps these, and none may overwrite a branch.
+		return (inside[urlKey] != nil && owners[urlKey] != nil || slices.Contains(f.added, urlKey)) &&
 			all(func(value string) bool { return name == "tagopt" || strings.Contains(value, ":refs/remotes/") })
 	case "branch.*.remote", "branch.*.pushremote":
 		// Git takes a name that is no remote's for a path.
@@ -142,10 +140,21 @@ func (f *folder) inert(key string, inside, owners values) bool {
 	return slices.Contains(inertKeys, shape) || f.born && slices.Contains(newRepositoryKeys, shape)
 }
 
+// OriginKey is the setting that names the repository that this one was cloned from.
+const OriginKey = "remote.origin.url"
+
+// LocalPath returns the absolute path that a remote's URL names, or "".
+func LocalPath(url string) string {
+	if file := strings.TrimPrefix(url, "file://"); path.IsAbs(file) {
+		return file
+	}
+	return ""
+}
+
 // inertURL reports whether pushing to a URL starts no program that the sandbox
 // chose: a remote helper, or the hooks of a repository in the tree.
 func (v *View) inertURL(url string) bool {
-	if file := strings.TrimPrefix(url, "file://"); path.IsAbs(file) {
+	if file := LocalPath(url); file != "" {
 		return !realpath.Exact.Within(realpath.Resolve(file), v.repo.Root) && !strings.ContainsAny(file, "%") &&
 			!strings.HasPrefix(path.Clean(file), "/proc/") && !strings.HasPrefix(path.Clean(file), "/dev/")
 	}
@@ -157,21 +166,12 @@ func (v *View) inertURL(url string) bool {
 }
 
 // parse reads the text of a config, following no include.
-func (f *folder) parse(text []byte) (values, bool) {
-	out, err := f.view.repo.Run(context.Background(), repo.Command{
-		Args: []string{"config", "--file", "-", "--no-includes", "--list", "-z"}, Stdin: bytes.NewReader(text),
-	})
+func parse(text []byte) values {
 	parsed := values{}
-	for entry := range strings.SplitSeq(string(out), "\x00") {
-		key, value, hasValue := strings.Cut(entry, "\n")
-		if !hasValue {
-			value = "true"
-		}
-		if key != "" {
-			parsed[key] = append(parsed[key], value)
-		}
+	for _, setting := range gitfiles.Parse(string(text)) {
+		parsed[setting.Key] = append(parsed[setting.Key], setting.Value)
 	}
-	return parsed, err == nil
+	return parsed
 }
 
 // set gives a key these values in one of the host's config files.

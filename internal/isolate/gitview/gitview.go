@@ -26,6 +26,7 @@ import (
 	"sync"
 	"time"
 
+	"agentrelay/internal/isolate/settings"
 	"agentrelay/internal/keeper"
 	"agentrelay/internal/realpath"
 	"agentrelay/internal/repo"
@@ -89,13 +90,22 @@ func (v *View) Add(dir string) error {
 // Mounts returns the mounts that put the view in place.
 func (v *View) Mounts() []keeper.Mount { return v.mounts }
 
-// Configs returns the host's config files that the view filters.
-func (v *View) Configs() []string {
-	var files []string
-	for _, f := range v.folders {
-		files = append(files, f.host.path("config"), f.host.path("config.worktree"))
+// Show makes an entry at the top of the repository's git folder readable, which
+// would otherwise not be there: an included config, or a folder of hooks.
+func (v *View) Show(name string) error {
+	f := v.folders[0]
+	info, err := f.host.Lstat(name)
+	if err != nil || f.inside.stamp(name).exists() || f.mirrors(name) {
+		return nil //nolint:nilerr // git passes over what is missing
 	}
-	return files
+	if info.IsDir() {
+		return v.mount(f, keeper.ReadOnly, name, f.host.path(name))
+	}
+	text, err := f.host.read(name)
+	if err != nil {
+		return err
+	}
+	return f.inside.WriteFile(name, []byte(settings.WithoutCredentials(string(text))), 0o600)
 }
 
 // open mounts what f shares, and fills it. A linked worktree's folder shares nothing.

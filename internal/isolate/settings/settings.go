@@ -11,9 +11,8 @@ import (
 	"agentrelay/internal/redact"
 )
 
-// WithoutCredentials returns text less the user and password of each URL, each
-// setting whose name or value looks like a secret, and the comments, where old
-// tokens are often kept.
+// WithoutCredentials returns text less the user and password of each URL, and each
+// setting whose name or value looks like a secret, even if it is commented out.
 func WithoutCredentials(text string) string {
 	var kept strings.Builder
 	dropping := false
@@ -38,9 +37,6 @@ var secretKeys = strings.Fields(`token password passwd pass secret auth authiden
 
 func secret(line string) bool {
 	line = strings.TrimSpace(line)
-	if strings.HasPrefix(line, "#") || strings.HasPrefix(line, ";") {
-		return true
-	}
 	key, _, isSetting := strings.Cut(line, "=")
 	if yamlKey, _, ok := strings.Cut(key, ": "); ok {
 		key, isSetting = yamlKey, true
@@ -75,22 +71,4 @@ func URLsWithoutUser(text string) string {
 		}
 		text = rest
 	}
-}
-
-// GitPaths returns the values of the settings in a git config that have this
-// name, such as "path" or "hookspath", in a section whose name has this prefix.
-func GitPaths(text, section, name string) []string {
-	var values []string
-	inSection := false
-	for line := range strings.Lines(text) {
-		line = strings.TrimSpace(line)
-		if header, ok := strings.CutPrefix(line, "["); ok {
-			inSection = strings.HasPrefix(strings.ToLower(header), section)
-			line = header[strings.LastIndexByte(header, ']')+1:]
-		}
-		if key, value, ok := strings.Cut(line, "="); ok && inSection && strings.EqualFold(strings.TrimSpace(key), name) {
-			values = append(values, strings.Trim(value, " \t\""))
-		}
-	}
-	return values
 }
