@@ -15,4 +15,8 @@ var (
 type Confinement struct {
 	Run    string         `json:"run"`
 	Report isolate.Report `json:"report"`
+	// Protected holds the settings of the run's agent.
+	Protected []string `json:"protected"`
+	// Ended is set when the command has ended, and the report says what was blocked.
+	Ended bool `json:"ended"`
 }

@@ -34,14 +34,20 @@ func (s *Server) confined(_ context.Context, _ *call, c api.Confinement) (api.No
 	if known == nil {
 		return api.None{}, wire.ErrMalformed
 	}
-	r := *known
-	if r.Unwatched = c.Report.Unwatched != ""; r.Unwatched != known.Unwatched {
+	r, id := *known, caller{run: known}.runID()
+	if c.Ended {
+		for _, line := range c.Report.Blocked(false) {
+			s.record(journal.Event{Kind: journal.Note, Run: id, Text: line})
+		}
+		return api.None{}, nil
+	}
+	r.Unwatched, r.Protected = c.Report.Unwatched != "", c.Protected
+	if r.Unwatched != known.Unwatched || r.Protected != nil {
 		s.runs.replace(r.ID, &r)
 		if err := r.Save(s.dir); err != nil {
 			return api.None{}, err
 		}
 	}
-	id := caller{run: &r}.runID()
 	if !r.Chore {
 		s.record(journal.Event{Kind: journal.Isolation, Run: id, Text: c.Report.String()})
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 func isolationKeepsGitWorking(t *testing.T, b backEnd) {
-	m := b.machine(t, "")
+	m := b.machine(t, "guards:\n  allow_cmd: [git worktree remove]\n")
 	m.Sh(`git branch old && git pack-refs --all && git init -q vendor/lib && git -C vendor/lib commit -q --allow-empty -m Start &&
 		echo vendor/ >> .git/info/exclude`).OK()
 	confined(m, `git fetch -q origin

@@ -15,6 +15,7 @@ var isolationSuite = map[string]func(*testing.T, backEnd){
 	"Containment":       isolationContains,
 	"OwnerSaves":        isolationSurvivesTheOwnersSaves,
 	"Environment":       isolationWithholdsSecrets,
+	"AgentSettings":     isolationProtectsTheAgentsSettings,
 	"Tools":             isolationKeepsToolsWorking,
 	"Network":           isolationHasOneWayOut,
 	"NoNetwork":         isolationCanHaveNoNetwork,
@@ -47,6 +48,11 @@ func TestIsolation(t *testing.T) {
 			}
 			for name, test := range isolationSuite {
 				t.Run(name, func(t *testing.T) { t.Parallel(); test(t, b) })
+			}
+			if mode == config.ModeDocker {
+				t.Run("Image", func(t *testing.T) { t.Parallel(); isolationInAnImage(t, b) })
+			} else if os.Geteuid() != 0 {
+				t.Run("AgentsOwnSandbox", func(t *testing.T) { t.Parallel(); isolationAllowsASandboxWithin(t, b) })
 			}
 			if os.Geteuid() == 0 {
 				t.Run("PlainUser", func(t *testing.T) {

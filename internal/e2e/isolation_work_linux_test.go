@@ -14,7 +14,7 @@ import (
 )
 
 func isolationKeepsToolsWorking(t *testing.T, b backEnd) {
-	m := b.machine(t, "  readable: [~/reference]\nguards:\n  writable: [~/shared]\n")
+	m := b.machine(t, "  readable: [~/reference]\n"+isolationAlone+"  writable: [~/shared]\n")
 	m.Write("../.nvm/versions/node/v1/lib/greeting", "from nvm\n")
 	m.Write("../.nvm/versions/node/v1/bin/greet", "#!/bin/sh\ncat \"${0%/*}/../lib/greeting\"\n")
 	m.Write("../apps/tool-1.0/lib/greeting", "from an installation\n")
@@ -25,7 +25,7 @@ func isolationKeepsToolsWorking(t *testing.T, b backEnd) {
 	m.Sh(`mkdir -p ~/.local/bin && ln -s tool-1.0 ~/apps/current && ln -s ~/apps/current/bin/tool ~/.local/bin/tool &&
 		git config --global 'includeIf.gitdir:~/project/.path' '~/.config/git/work'`).OK()
 	m = m.OnPath(m.Home+"/.nvm/versions/node/v1/bin/greet", m.Home+"/.local/bin/tool")
-	confined(m, `greet; tool; bash -lc greet; cat ~/reference/data; git config user.email; sed -n p ~/.np*rc
+	confined(m, `greet; tool; bash -lc greet; cat ~/reference/data; git config user.email; cat ~/.npmrc
 		echo kept > ~/shared/file; echo kept > "$XDG_CACHE_HOME/file"; echo gone > /tmp/file`).OK().
 		Prints("from nvm\nfrom an installation\nfrom nvm\nfor reference\nwork@example.com\nregistry=https://mirror.example/npm/\n")
 	confined(m, `cat ~/shared/file ~/.cache/file; fails test -e /tmp/file; agentrelay status > /dev/null`).OK().Prints("kept\nkept\n")

@@ -17,7 +17,7 @@ import (
 func Guard(dir state.Dir, door state.Door, hooksDir string) Judge {
 	g := guard{dir: dir, door: door, idle: make(chan *wire.Conn, 4)}
 	return func(e *Exec) (bool, string) {
-		if g.shimAsks(e) {
+		if g.shimAsks(e) || gitStep(e) {
 			return true, ""
 		}
 		request := &wire.Request{Entrance: wire.ExecWatch, Argv: []string{e.Path}, Dir: e.Dir, Env: e.Env}

@@ -68,7 +68,8 @@ type Profile struct {
 
 // Start readies a sandbox, and runs nothing in it yet.
 func Start(ctx context.Context, spec Spec) (*Sandbox, error) {
-	switch mode := spec.mode(); mode {
+	spec.inherit()
+	switch mode := cmp.Or(spec.Run.Isolation, spec.Trusted.Config.Isolation.Mode); mode {
 	case config.ModeOff:
 		return spec.startOnHost(nil)
 	case config.ModeNative, config.ModeDocker:
@@ -93,17 +94,16 @@ func Start(ctx context.Context, spec Spec) (*Sandbox, error) {
 	}
 }
 
-// mode returns the mode that was asked for. A validator's is its agent's.
-func (s *Spec) mode() config.Mode {
-	asked := s.Run.Isolation
-	if asked == "" && s.Run.Parent != "" {
-		for _, parent := range run.List(s.Trusted.State) {
-			if parent.ID == s.Run.Parent {
-				asked = parent.Isolation
-			}
+// inherit confines a validator no less than the agent whose code it runs.
+func (s *Spec) inherit() {
+	if s.Run.Parent == "" {
+		return
+	}
+	for _, parent := range run.List(s.Trusted.State) {
+		if parent.ID == s.Run.Parent {
+			s.Run.Isolation, s.Profile.Settings = parent.Isolation, parent.Protected
 		}
 	}
-	return cmp.Or(asked, s.Trusted.Config.Isolation.Mode)
 }
 
 func (s *Spec) startIsolated(ctx context.Context, mode config.Mode) (*Sandbox, error) {

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -79,6 +80,7 @@ func AsPlainUser(t *testing.T, pattern string, env ...string) {
 	cmd.Env = append(env, "HOME=/nonexistent", "PATH="+os.Getenv("PATH"), BinVar+"="+Bin(t), NPMVar+"="+os.Getenv(NPMVar), "CI="+os.Getenv("CI"))
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: plainID, Gid: plainID}}
 	out, err := cmd.CombinedOutput()
+	out = regexp.MustCompile(`(?m)^=== .*\n`).ReplaceAll(out, nil)
 	if err != nil || !strings.Contains(string(out), "--- PASS: ") {
 		t.Fatalf("as a plain user: %v\n%s", err, out)
 	}

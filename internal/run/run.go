@@ -48,6 +48,8 @@ type Record struct {
 	ModelHosts []string `json:"model_hosts,omitempty"`
 	// Isolation is the mode that was asked for in place of the config's, if any.
 	Isolation config.Mode `json:"isolation,omitempty"`
+	// Protected holds the settings of its agent, which its validators may not write either.
+	Protected []string `json:"protected,omitempty"`
 	// Unwatched is set once it turns out that the exec watch is not in force.
 	Unwatched bool `json:"unwatched,omitempty"`
 	// Journal is where its events start.

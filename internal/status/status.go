@@ -10,7 +10,10 @@ import (
 
 	"agentrelay/internal/api"
 	"agentrelay/internal/config"
+	"agentrelay/internal/isolate"
+	"agentrelay/internal/run"
 	"agentrelay/internal/shim"
+	"agentrelay/internal/supervise"
 	"agentrelay/internal/trust"
 	"agentrelay/internal/ui"
 	"agentrelay/internal/workspace"
@@ -30,9 +33,11 @@ type Status struct {
 	// UnderShims tells whether the caller's own PATH leads to them.
 	UnderShims bool `json:"under_shims"`
 	// ConfigEdited is set while the config file differs from the one in force.
-	ConfigEdited bool     `json:"config_edited"`
-	Runs         []Run    `json:"runs"`
-	Problems     []string `json:"problems"`
+	ConfigEdited bool `json:"config_edited"`
+	// Isolation is what a run would get. It is nil if that was not measured.
+	Isolation *isolate.Report `json:"isolation"`
+	Runs      []Run           `json:"runs"`
+	Problems  []string        `json:"problems"`
 }
 
 // A Run is a run in progress.
@@ -74,7 +79,21 @@ func Take(ctx context.Context, w *workspace.Workspace, trusted *trust.Record) St
 			s.Runs = append(s.Runs, Run{ID: r.ID, PID: r.PID, Tree: r.Tree})
 		}
 	}
+	if err == nil && run.RequireOwner(w.State) == nil {
+		s.tryIsolation(ctx, trusted, w.Root)
+	}
 	return s
+}
+
+func (s *Status) tryIsolation(ctx context.Context, trusted *trust.Record, tree string) {
+	report, err := supervise.Try(ctx, trusted, tree)
+	if err != nil {
+		s.Problems = append(s.Problems, err.Error())
+		return
+	}
+	if s.Isolation = &report; report.Fix() != "" {
+		s.Problems = append(s.Problems, strings.Join(report.Reasons, "; ")+"; to fix: "+report.Fix())
+	}
 }
 
 // Lines returns the status for people.
@@ -94,6 +113,11 @@ func (s Status) Lines() []string {
 		where = "on this shell's PATH"
 	}
 	add("Shims", "%s (%s)", cmp.Or(strings.Join(s.Tools, ", "), "none"), where)
+	if s.Isolation != nil {
+		add("Isolation", "%s", s.Isolation)
+	} else {
+		add("Isolation", "not measured")
+	}
 	add("State", "%s", s.State)
 	for _, r := range s.Runs {
 		add("Run", "%s, pid %d, in %s", r.ID, r.PID, r.Tree)

@@ -51,6 +51,9 @@ type Process struct {
 	// Starting, if set, hears what is in force before the command starts. If it
 	// returns an error, the command does not.
 	Starting func(isolate.Report) error
+
+	// trial keeps it out of the journal.
+	trial bool
 }
 
 // An Outcome is how a process ended.
@@ -85,6 +88,9 @@ func (p Process) Wait(ctx context.Context) (Outcome, error) {
 	terminal.close()
 	box.Report.Discarded = ending.Discarded
 	err = errors.Join(err, box.Close(context.WithoutCancel(ctx)))
+	if box.Report.Blocked(false) != nil && !p.Run.Chore {
+		p.tell(ctx, api.Confinement{Report: box.Report, Ended: true})
+	}
 	if ending.Breach != "" {
 		err = errors.Join(err, fmt.Errorf("%s was replaced from outside, and %s isolation could not protect it again, so the run was ended; start it again",
 			ui.Safe(ending.Breach), box.Report.Mode))
@@ -144,8 +150,8 @@ func (p Process) attend(ctx context.Context, box *isolate.Sandbox, terminal *ter
 		Judge:  execwatch.Guard(dir, p.Run.Door(dir), install.HooksDir(p.Trusted.CommonDir)),
 		Watching: func(whyNot string) {
 			box.Report.Unwatched = whyNot
-			confinement := api.Confinement{Run: p.Run.ID, Report: box.Report}
-			telling.Go(func() { _, _ = api.Confined.Call(ctx, dir, confinement, nil) }) // the summary says it too
+			confinement := api.Confinement{Report: box.Report, Protected: p.Profile.Settings}
+			telling.Go(func() { p.tell(ctx, confinement) })
 		},
 		Stopped: func() {
 			if terminal.suspend() && box.Isolated() {
@@ -153,6 +159,13 @@ func (p Process) attend(ctx context.Context, box *isolate.Sandbox, terminal *ter
 			}
 		},
 	})
+}
+
+// tell has the daemon record a confinement. If it can't, the summary still says it.
+func (p Process) tell(ctx context.Context, c api.Confinement) {
+	if c.Run = p.Run.ID; !p.trial {
+		_, _ = api.Confined.Call(ctx, p.Trusted.State, c, nil)
+	}
 }
 
 // readsGit reports whether a program is git, or may have the daemon look at git.

@@ -1,0 +1,102 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"agentrelay/internal/config"
+	"agentrelay/internal/keeper"
+	"agentrelay/internal/rig"
+	"agentrelay/internal/status"
+)
+
+// withoutNamespaces runs agentrelay where it can make no user namespace.
+func withoutNamespaces(m *rig.Machine, args ...string) rig.Result {
+	m.T.Helper()
+	return m.Exec(append([]string{rig.Need(m.T, "unshare"), "--map-root-user", "sh", "-c",
+		`echo 0 > /proc/sys/user/max_user_namespaces && exec agentrelay "$@"`, "sh"}, args...)...)
+}
+
+func TestIsolationFallsBackOnlyInAutoMode(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	m = m.With("DOCKER_HOST=unix://"+m.Home+"/no-engine", "DEPLOY_TOKEN=hunter2")
+	m.Write(config.File, "guards:\n  disable: [outside-write]\n  forbid_cmd: [touch forbidden]\n")
+	m.Write("Makefile", "all:\n\t-echo x > ~/note\n\t-/usr/bin/touch forbidden\n\techo \"kept$$DEPLOY_TOKEN\" > kept\n")
+	m.Relay("install", "--yes").OK()
+	m.Relay("status").OK().Says("isolated (native), with guards and exec watch")
+
+	withoutNamespaces(m, "run", "--isolation", "native", "--", "make").Exits(2).Says("native isolation can't start", "max_user_namespaces")
+	m.Relay("run", "--isolation", "docker", "--", "make").Exits(2).Says("docker isolation can't start", "start a Docker engine")
+	m.Relay("run", "--isolation", "nativ", "--", "make").Exits(2).Says("native")
+	if m.Exists("kept") {
+		t.Fatal("a mode that could not start ran the command")
+	}
+
+	result := withoutNamespaces(m, "run", "--no-gate", "--", "make").OK().
+		Says("agentrelay: not isolated", "to fix: ", "ran not isolated", "refused (forbid-cmd)")
+	if m.Read("kept") != "kept\n" || m.Exists("forbidden") {
+		t.Errorf("the secret or the forbidden command got through:\n%s", result.Stderr)
+	}
+	if keeper.LandlockABI() >= 2 {
+		if result.Says("write boundary"); m.Exists("../note") {
+			t.Error("the write boundary did not hold")
+		}
+	}
+	var s status.Status
+	if withoutNamespaces(m, "status", "--json").OK().JSON(&s); s.Isolation == nil || s.Isolation.Isolated() || len(s.Problems) != 1 {
+		t.Errorf("status is %+v", s)
+	}
+	withoutNamespaces(m, "doctor").Exits(1).Says("not isolated", "max_user_namespaces")
+
+	m.Relay("run", "--no-gate", "--isolation", "off", "--", "make").OK().Says("isolation is off", "refused (forbid-cmd)")
+	if !m.Exists("../note") || m.Read("kept") != "kepthunter2\n" {
+		t.Error("with isolation off, the command was still confined")
+	}
+}
+
+// The agent is a script with Claude Code's name, and so with its profile.
+func isolationProtectsTheAgentsSettings(t *testing.T, b backEnd) {
+	scene := func() *rig.Machine {
+		m := b.machine(t, isolationAlone).With("ANTHROPIC_API_KEY=own-key", "OPENAI_API_KEY=hunter2")
+		m.Write("../dotfiles/claude.json", "{}\n")
+		m.Write("../.claude/.credentials.json", "own-login\n")
+		m.Sh("ln -s ../dotfiles/claude.json ~/.claude/settings.json").OK()
+		m.Write("../bin/claude", `#!/bin/sh
+			echo "$ANTHROPIC_API_KEY $OPENAI_API_KEY"; cat ~/.claude/.credentials.json ~/.claude/settings.json
+			git status --porcelain
+			echo kept > ~/.claude/history
+			mkdir -p .claude
+			for file in ~/.claude/settings.json .claude/settings.json .mcp.json; do
+				(echo planted >> "$file"; echo planted > out/new; mv -f out/new "$file") 2> /dev/null
+			done; true`)
+		return m.OnPath(m.Home + "/bin/claude")
+	}
+	const planted = "grep -ls planted ~/.claude/settings.json .claude/settings.json .mcp.json | wc -l"
+	free, m := scene(), scene()
+	free.Sh("claude > /dev/null; " + planted).Prints("3\n")
+	m.Relay("run", "--no-gate", "--", "claude").OK().Prints("own-key \nown-login\n{}\n")
+	m.Sh(planted + "; cat ~/.claude/history; ls -A").Prints("0\nkept\n.agentrelay\n.git\n.gitignore\nREADME.md\nout\n")
+}
+
+func isolationAllowsASandboxWithin(t *testing.T, b backEnd) {
+	m := b.machine(t, "").OnPath(rig.Need(t, "bwrap"))
+	confined(m, `bwrap --unshare-all --ro-bind / / --dev /dev --proc /proc --bind "$PWD/out" "$PWD/out" sh -c 'echo $$ > out/pid'; cat out/pid`).
+		OK().Prints("2\n")
+}
+
+// The image holds a copy of the host's shell, and one program of its own.
+func isolationInAnImage(t *testing.T, b backEnd) {
+	image := fmt.Sprint("agentrelay-test:", os.Getuid())
+	m := b.machine(t, "  image: "+image+"\n  memory: 256m\n  cpus: 1\n")
+	m.Write("../image/app/greet", "#!/bin/sh\necho from the image\n")
+	m.Sh(`cd ../image && mkdir bin && cp /bin/sh bin/ && cp --parents $(ldd /bin/sh | grep -o '/[^ ]*') . &&
+		tar c . | docker import --change 'ENV PATH=/app:/bin' - ` + image).OK()
+	result := confined(m, `greet; fails test -e /usr/bin/perl; echo x > out/file
+		for file in memory.max memory/memory.limit_in_bytes; do read limit < /sys/fs/cgroup/$file || continue; echo $limit; done 2> /dev/null`).OK()
+	if lines := strings.Fields(result.Stdout); !m.Exists("out/file") || strings.Join(lines, " ") != "from the image 268435456" {
+		t.Errorf("in the image, the command printed %q", result.Stdout)
+	}
+}

@@ -1,0 +1,35 @@
+package execwatch
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentrelay/internal/proc"
+)
+
+// compound holds the git commands that do their work by starting other git
+// commands of their own choosing. No alias can take one of these names.
+var compound = strings.Fields("stash rebase cherry-pick revert am merge pull commit checkout switch gc maintenance worktree")
+
+// gitStep reports whether the exec is git taking one step of a command that has
+// had its verdict: "git stash" runs "git reset --hard", and "git rebase" runs "git
+// commit --no-verify". A refusal there would leave the work half done.
+func gitStep(e *Exec) bool {
+	if filepath.Base(e.Path) != "git" {
+		return false
+	}
+	program, args := proc.Command(e.PID)
+	if filepath.Base(program) != "git" {
+		return false
+	}
+	for i := 1; i < len(args); i++ {
+		switch arg := args[i]; {
+		case slices.Contains([]string{"-c", "-C", "--git-dir", "--work-tree", "--namespace", "--config-env"}, arg):
+			i++
+		case !strings.HasPrefix(arg, "-"):
+			return slices.Contains(compound, arg)
+		}
+	}
+	return false
+}
