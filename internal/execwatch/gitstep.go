@@ -10,7 +10,7 @@ import (
 
 // compound holds the git commands that do their work by starting other git
 // commands of their own choosing. No alias can take one of these names.
-var compound = strings.Fields("stash rebase cherry-pick revert am merge pull commit checkout switch gc maintenance worktree")
+var compound = strings.Fields("stash rebase cherry-pick revert am merge pull commit checkout switch gc maintenance worktree submodule--helper")
 
 // gitStep reports whether the exec is git taking one step of a command that has
 // had its verdict: "git stash" runs "git reset --hard", and "git rebase" runs "git
@@ -28,7 +28,7 @@ func gitStep(e *Exec) bool {
 		case slices.Contains([]string{"-c", "-C", "--git-dir", "--work-tree", "--namespace", "--config-env"}, arg):
 			i++
 		case !strings.HasPrefix(arg, "-"):
-			return slices.Contains(compound, arg)
+			return slices.Contains(compound, arg) && !slices.Contains(args, "foreach")
 		}
 	}
 	return false
