@@ -1,6 +1,9 @@
 package api
 
-import "agentrelay/internal/isolate"
+import (
+	"agentrelay/internal/isolate"
+	"agentrelay/internal/run"
+)
 
 // The methods that a run's supervisor uses to confine its command.
 var (
@@ -13,10 +16,9 @@ var (
 
 // A Confinement is the argument of [Confined].
 type Confinement struct {
-	Run    string         `json:"run"`
-	Report isolate.Report `json:"report"`
-	// Protected holds the settings of the run's agent.
-	Protected []string `json:"protected"`
+	Run     string         `json:"run"`
+	Report  isolate.Report `json:"report"`
+	Guarded *run.Guarded   `json:"guarded"`
 	// Ended is set when the command has ended, and the report says what was blocked.
 	Ended bool `json:"ended"`
 }

@@ -41,8 +41,8 @@ func (s *Server) confined(_ context.Context, _ *call, c api.Confinement) (api.No
 		}
 		return api.None{}, nil
 	}
-	r.Unwatched, r.Protected = c.Report.Unwatched != "", c.Protected
-	if r.Unwatched != known.Unwatched || r.Protected != nil {
+	r.Unwatched, r.Guarded = c.Report.Unwatched != "", c.Guarded
+	if r.Unwatched != known.Unwatched || r.Guarded != nil && !r.Chore {
 		s.runs.replace(r.ID, &r)
 		if err := r.Save(s.dir); err != nil {
 			return api.None{}, err

@@ -90,6 +90,12 @@ func isolationHidesTrackedSecrets(t *testing.T, b backEnd) {
 		Prints("text of secrets/README\ntext of test/fixture.key\n")
 	m.Sh("git show --format= --name-only; git status --porcelain; git ls-files -t secrets; cat config/prod.yml").
 		Prints("config/README.md\nconfig/other\n M config/prod.yml\nH secrets/README\nH secrets/key\ntext of config/prod.yml\nedited\n")
+
+	// Staging a secret does not make it one of the project's files, unless the owner does.
+	confined(m, "git add -f .env").OK()
+	confined(m, "cat .env").OK().Prints("")
+	m.Git("add", "-f", ".env")
+	confined(m, "cat .env").OK().Prints("text of .env\n")
 }
 
 func isolationCommitsThroughHusky(t *testing.T, b backEnd) {

@@ -14,7 +14,7 @@ import (
 )
 
 func isolationKeepsToolsWorking(t *testing.T, b backEnd) {
-	m := b.machine(t, "  readable: [~/reference]\n"+isolationAlone+"  writable: [~/shared]\n")
+	m := b.machine(t, "  readable: [~/reference]\n"+isolationAlone+"  writable: [~/shared, ~/.cache/shared]\n")
 	m.Write("../.nvm/versions/node/v1/lib/greeting", "from nvm\n")
 	m.Write("../.nvm/versions/node/v1/bin/greet", "#!/bin/sh\ncat \"${0%/*}/../lib/greeting\"\n")
 	m.Write("../apps/tool-1.0/lib/greeting", "from an installation\n")
@@ -26,10 +26,10 @@ func isolationKeepsToolsWorking(t *testing.T, b backEnd) {
 		git config --global 'includeIf.gitdir:~/project/.path' '~/.config/git/work'`).OK()
 	m = m.OnPath(m.Home+"/.nvm/versions/node/v1/bin/greet", m.Home+"/.local/bin/tool")
 	confined(m, `greet; tool; bash -lc greet; cat ~/reference/data; git config user.email; cat ~/.npmrc
-		echo kept > ~/shared/file; echo kept > "$XDG_CACHE_HOME/file"; echo gone > /tmp/file`).OK().
+		echo kept | tee ~/shared/file > ~/.cache/shared/file; echo kept > "$XDG_CACHE_HOME/file"; echo gone > /tmp/file`).OK().
 		Prints("from nvm\nfrom an installation\nfrom nvm\nfor reference\nwork@example.com\nregistry=https://mirror.example/npm/\n")
 	confined(m, `cat ~/shared/file ~/.cache/file; fails test -e /tmp/file; agentrelay status > /dev/null`).OK().Prints("kept\nkept\n")
-	m.Sh("cat ~/shared/file; ! test -e ~/.cache && git status --porcelain --ignored").OK().Prints("kept\n")
+	m.Sh("cat ~/shared/file ~/.cache/shared/file; ls ~/.cache; git status --porcelain --ignored").OK().Prints("kept\nkept\nshared\n")
 }
 
 func isolationLeavesWorkUndisturbed(t *testing.T, b backEnd) {

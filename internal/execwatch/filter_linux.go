@@ -67,9 +67,10 @@ func Install() (listener int, err error) {
 	// Since Linux 5.19 a signal need not interrupt an exec that is being judged.
 	for _, flags := range []uintptr{always | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, always} {
 		fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&program)))
-		if errno == 0 {
+		switch errno {
+		case 0:
 			return int(fd), nil
-		} else if errno == unix.EBUSY {
+		case unix.EBUSY:
 			return -1, errors.New("another exec watch is already in force here, and the kernel allows only one")
 		}
 		err = errno

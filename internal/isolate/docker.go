@@ -1,6 +1,7 @@
 package isolate
 
 import (
+	"cmp"
 	"context"
 	"encoding/csv"
 	"errors"
@@ -98,30 +99,51 @@ func (s *Spec) container(v *view, plan *keeper.Plan) (Container, error) {
 		c.Temps = append(c.Temps, dir+":exec,nosuid,nodev,"+keeper.Mount{Path: dir}.TempOptions())
 	}
 	for i, m := range mounts {
-		switch m.Kind {
-		case keeper.ReadOnly, keeper.Writable:
-			c.bind(m.Source, m.Path, m.Kind == keeper.Writable)
-		case keeper.Protect, keeper.Pin:
-			if m.Source != "" { // the engine would follow a symlink
-				v.placeholders.links = append(v.placeholders.links, m)
-				continue
-			}
-			c.bind(m.Path, m.Path, m.Kind == keeper.Pin)
-		case keeper.Cover:
-			standIn := s.scratch(strconv.Itoa(i))
-			if err := m.WriteStandIn(standIn); err != nil {
+		source := cmp.Or(m.Source, m.Path)
+		switch {
+		case m.Kind == keeper.Temp:
+		case m.Kind == keeper.Link && filepath.Dir(m.Path) == "/":
+			c.Links = append(c.Links, Link{m.Path, m.Source})
+			continue
+		case m.Kind == keeper.Link || m.Kind == keeper.File:
+		case m.Kind == keeper.Protect && m.Source != "": // the engine would follow a symlink
+			v.placeholders.links = append(v.placeholders.links, m)
+			continue
+		case m.Kind == keeper.Cover:
+			source = s.scratch(strconv.Itoa(i))
+			if err := m.WriteStandIn(source); err != nil {
 				return c, err
 			}
-			c.bind(standIn, m.Path, false)
-		case keeper.Link, keeper.File:
-			if filepath.Dir(m.Path) == "/" {
-				c.Links = append(c.Links, Link{m.Path, m.Source})
-				continue
+			fallthrough
+		default:
+			var err error
+			if m.Expected, err = keeper.Identify(source); err != nil {
+				return c, err
 			}
+			c.bind(source, m.Path, m.Kind == keeper.Writable || m.Kind == keeper.Pin)
 		}
 		plan.Mounts = append(plan.Mounts, m)
 	}
+	// Before version 25, an engine leaves writable what is mounted beneath a read-only bind.
+	for _, path := range hostMountPoints() {
+		if m := v.at(path); m.Path != path && m.Path != "/sys" && v.visible(path) && m.Kind != keeper.Writable {
+			c.bind(path, path, false)
+		}
+	}
 	return c, nil
+}
+
+func hostMountPoints() []string {
+	var paths []string
+	table, _ := os.ReadFile("/proc/self/mounts") // without /proc nothing gets this far
+	unescape := strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`)
+	for line := range strings.Lines(string(table)) {
+		if fields := strings.Fields(line); len(fields) > 3 && strings.HasPrefix(fields[3], "rw") {
+			paths = append(paths, unescape.Replace(fields[1]))
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }
 
 // tempsFor lists the folders that must be a tmpfs of the owner's: each Temp, and

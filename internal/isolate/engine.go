@@ -111,6 +111,11 @@ func Create(ctx context.Context, trusted *trust.Record, c Container) error {
 	for _, temp := range c.Temps {
 		args = append(args, "--tmpfs", fmt.Sprintf("%s,uid=%d,gid=%d", temp, uid, gid))
 	}
+	if _, err := os.Stat(engineRecordPath(trusted, c.Run)); err == nil { // the run's last one may still be going
+		if err := c.Remove(trusted); err != nil {
+			return err
+		}
+	}
 	record, err := json.Marshal(engineRecord{Version: 1, Engine: e.env})
 	if err == nil {
 		err = os.WriteFile(engineRecordPath(trusted, c.Run), record, 0o600)

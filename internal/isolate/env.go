@@ -54,7 +54,7 @@ func (v *view) environment(env []string) []string {
 	env = slices.DeleteFunc(env, func(entry string) bool {
 		name, value, _ := strings.Cut(entry, "=")
 		return slices.Contains(hostVariables, strings.ToUpper(name)) || v.ownSystem && slices.Contains(toolchainVariables, name) ||
-			name == "CARGO_TARGET_DIR" && filepath.IsAbs(value) && !v.writable(value)
+			(name == "CARGO_TARGET_DIR" || name == "GOPATH") && filepath.IsAbs(value) && !v.writable(value) && !strings.HasPrefix(value, v.home+"/")
 	})
 	env = append(env, cacheVariables(v.cache)...)
 	if home, _ := v.trace(v.spec.home()); home != v.home {
@@ -88,7 +88,7 @@ func goProxy(list, modules string) string {
 
 // goSetting returns a setting of the go command, from the environment or its file.
 func (v *view) goSetting(name string) string {
-	file := readSettings(cmp.Or(v.spec.getenv("GOENV"), v.spec.settingsPath("+/go/env")))
+	file := v.readSettings(cmp.Or(v.spec.getenv("GOENV"), v.spec.settingsPath("+/go/env")))
 	return cmp.Or(settings.URLsWithoutUser(v.spec.getenv(name)), getenv(strings.Split(file, "\n"), name))
 }
 

@@ -16,6 +16,23 @@ import (
 	"agentrelay/internal/realpath"
 )
 
+// buildFolders hold repositories that a build clones, and removes at will.
+var buildFolders = strings.Fields("_deps .build .terraform .tox .venv .cache")
+
+// owners picks the nested repositories that may be the owner's. One that the agent
+// made has nothing to protect, and a mount would keep its tests from removing it.
+func (v *view) owners(roots []string) []string {
+	for _, root := range roots {
+		inBuild := slices.ContainsFunc(strings.Split(root[len(v.spec.Run.Tree):], "/"), func(name string) bool {
+			return slices.Contains(buildFolders, name)
+		})
+		if !inBuild && (v.spec.agents == nil || slices.Contains(v.spec.agents.Repositories, root)) {
+			v.nested = append(v.nested, root)
+		}
+	}
+	return slices.Clone(v.nested)
+}
+
 // addGit puts a private folder over the repository's git folder and each nested
 // one's, and protects all else that decides what git runs.
 func (v *view) addGit(nested []string) error {
@@ -26,7 +43,9 @@ func (v *view) addGit(nested []string) error {
 		switch {
 		case err != nil || dotGit == v.repo.CommonDir || !v.writable(dotGit):
 		case info.IsDir():
-			dirs = append(dirs, dotGit)
+			if objects, err := os.Stat(dotGit + "/objects"); err == nil && objects.IsDir() {
+				dirs = append(dirs, dotGit)
+			}
 		case info.Mode().IsRegular(): // names a git folder within one of the others
 			v.add(keeper.Mount{Kind: keeper.Protect, Path: dotGit})
 		default:

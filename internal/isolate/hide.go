@@ -2,6 +2,7 @@ package isolate
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"io/fs"
 	"os"
@@ -30,7 +31,7 @@ func (v *view) hideSecrets(ctx context.Context, found *findings) error {
 		ownLogin := s.Store && slices.ContainsFunc(ownState, func(dir string) bool {
 			return realpath.Exact.Within(s.path, realpath.Resolve(dir))
 		})
-		if !ownLogin && (!s.BuiltIn || tracked[s.path] == nil) {
+		if !ownLogin && (!s.BuiltIn || !v.committed(ctx, s.path, tracked[s.path])) {
 			v.hide(s)
 		}
 	}
@@ -44,6 +45,24 @@ func (v *view) hideSecrets(ctx context.Context, found *findings) error {
 		v.git.Mask(r, paths)
 	}
 	return nil
+}
+
+// committed reports whether a file of the built-in list is the project's own, and so
+// readable: it is tracked, by r. But a sandbox can get a hidden file into the index,
+// so one that was ever hidden counts only once git holds its true content.
+func (v *view) committed(ctx context.Context, path string, r *repo.Repo) bool {
+	mark := fmt.Sprintf("%s/%.16x", v.spec.Trusted.State.Hidden(), sha256.Sum256([]byte(path)))
+	_, err := os.Lstat(mark)
+	if r == nil && err != nil && os.MkdirAll(filepath.Dir(mark), 0o700) == nil {
+		_ = os.WriteFile(mark, nil, 0o600) // on a full disk, the sandbox fails to start
+	}
+	if r == nil || err != nil {
+		return r != nil
+	}
+	rel := strings.TrimPrefix(path, r.Root+"/")
+	staged, errStaged := r.Line(ctx, "rev-parse", "--verify", "--quiet", ":0:"+rel)
+	actual, errActual := r.Line(ctx, "hash-object", "--no-filters", "--", rel)
+	return errStaged == nil && errActual == nil && staged == actual && os.Remove(mark) == nil
 }
 
 // hide covers a secret, or where it is a symlink, its target.

@@ -46,8 +46,13 @@ type Spec struct {
 	Streams [3]*os.File
 	Profile Profile
 
+	// Spare, if set, is used by the native back end.
+	Spare *Spare
 	// Create starts a container, for the docker back end.
 	Create func(context.Context, Container) error
+
+	// agents is what the sandbox of a validator's agent guarded, in the same tree.
+	agents *run.Guarded
 }
 
 // A Profile is what one agent needs beyond any other command. A path starts with
@@ -100,8 +105,11 @@ func (s *Spec) inherit() {
 		return
 	}
 	for _, parent := range run.List(s.Trusted.State) {
-		if parent.ID == s.Run.Parent {
-			s.Run.Isolation, s.Profile.Settings = parent.Isolation, parent.Protected
+		if parent.ID != s.Run.Parent {
+			continue
+		}
+		if s.Run.Isolation = parent.Isolation; parent.Guarded != nil && parent.Tree == s.Run.Tree {
+			s.agents, s.Profile.Settings = parent.Guarded, parent.Guarded.Settings
 		}
 	}
 }
@@ -112,9 +120,12 @@ func (s *Spec) startIsolated(ctx context.Context, mode config.Mode) (*Sandbox, e
 		start = s.startDocker
 	}
 	box := &Sandbox{Report: Report{Mode: mode}, Terminal: -1}
-	if err := start(ctx, box); err != nil {
+	err := os.RemoveAll(s.scratch("")) // a run may have had a sandbox before
+	if err == nil {
+		err = start(ctx, box)
+	}
+	if err != nil {
 		_ = box.Close(ctx) // nothing has run
-		_ = os.RemoveAll(s.scratch(""))
 		return nil, fmt.Errorf("%s isolation can't start: %w", mode, err)
 	}
 	return box, nil

@@ -1,6 +1,8 @@
 package isolate
 
 import (
+	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -15,6 +17,8 @@ import (
 // on it. It knows how mounts combine, and nothing of what should be in sight.
 type layout struct {
 	mounts map[string]keeper.Mount
+	// cache is where the private caches are. Things of the host may show within it.
+	cache string
 	// links caches the target of each path looked at: "" if it is no symlink.
 	links map[string]string
 }
@@ -107,7 +111,7 @@ func (l *layout) bind(kind keeper.Kind, path string) string {
 // show makes a file or folder readable, unless that would undo a mount made for it.
 func (l *layout) show(path string) {
 	path, info := l.find(path)
-	if _, taken := l.mounts[path]; info != nil && !taken && l.private(path) {
+	if _, taken := l.mounts[path]; info != nil && !taken && (l.private(path) || l.at(path).Path == l.cache) {
 		l.add(keeper.Mount{Kind: keeper.ReadOnly, Path: path, Source: path, Dir: info.IsDir()})
 	}
 }
@@ -127,7 +131,7 @@ func (l *layout) find(path string) (string, os.FileInfo) {
 // temp puts an empty, throwaway folder at path, and returns the resolved path.
 func (l *layout) temp(path string) string {
 	path, ok := l.trace(path)
-	if _, err := os.Stat(path); !ok || err != nil && !l.private(path) {
+	if _, err := os.Stat(path); !ok || err != nil && !l.private(path) && l.at(path).Path != l.cache {
 		return ""
 	}
 	l.add(keeper.Mount{Kind: keeper.Temp, Path: path, Dir: true})
@@ -142,6 +146,38 @@ func (l *layout) put(path, text string) {
 	} else if was, err := os.ReadFile(path); ok && err == nil && l.visible(path) && string(was) != text {
 		l.add(keeper.Mount{Kind: keeper.Cover, Path: path, Text: text})
 	}
+}
+
+// holds reports whether a mount is at path or beneath it.
+func (l *layout) holds(path string) bool {
+	for other := range l.mounts {
+		if realpath.Exact.Within(other, path) {
+			return true
+		}
+	}
+	return false
+}
+
+// makeRoomInCache creates the mount points that lie in the private caches.
+func (l *layout) makeRoomInCache() error {
+	for path, m := range l.mounts {
+		if l.at(filepath.Dir(path)).Path != l.cache || m.Kind == keeper.Link || m.Kind == keeper.File {
+			continue
+		}
+		root, err := os.OpenRoot(l.mounts[l.cache].Source)
+		if err != nil {
+			return err
+		}
+		if name := path[len(l.cache)+1:]; m.Dir {
+			err = root.MkdirAll(name, 0o700)
+		} else if err = root.MkdirAll(filepath.Dir(name), 0o700); err == nil {
+			err = root.WriteFile(name, nil, 0o600)
+		}
+		if err = errors.Join(err, root.Close()); err != nil {
+			return fmt.Errorf("%w; remove %s", err, root.Name())
+		}
+	}
+	return nil
 }
 
 // list returns the mounts in order, with a pin on each folder that could be

@@ -4,9 +4,17 @@ import (
 	"context"
 	"fmt"
 
+	"agentrelay/internal/config"
 	"agentrelay/internal/keeper"
+	"agentrelay/internal/trust"
 )
 
 func (*Spec) startNative(context.Context, *Sandbox) error {
 	return fmt.Errorf("%w (it needs Linux)", keeper.ErrUnsupported)
 }
+
+// A Spare is of no use without namespaces.
+type Spare struct{}
+
+// NewSpare returns nil.
+func NewSpare(*trust.Record, config.Mode) *Spare { return nil }

@@ -1,6 +1,7 @@
 package isolate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,28 +11,50 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 
+	"agentrelay/internal/config"
 	"agentrelay/internal/keeper"
+	"agentrelay/internal/trust"
 )
 
-// startNative starts a keeper in new namespaces, and works out the view meanwhile.
+// startNative works out the view while a keeper starts in new namespaces.
 func (s *Spec) startNative(ctx context.Context, box *Sandbox) error {
-	var spawning errgroup.Group
-	spawning.Go(func() (err error) {
-		box.Client, err = keeper.Spawn(s.Trusted.State.Program(), namespaces())
-		for _, refusal := range []error{unix.EPERM, unix.EACCES, unix.ENOSPC, unix.EINVAL, unix.ENOSYS, unix.EUSERS, unix.EROFS} {
-			if errors.Is(err, refusal) {
-				return fmt.Errorf("%w (making user namespaces: %w)", keeper.ErrUnsupported, refusal)
-			}
+	spare := s.Spare
+	if spare == nil || spare.taken {
+		spare = NewSpare(s.Trusted, config.ModeNative)
+	}
+	plan, planErr := box.plan(ctx, s, keeper.Namespaces)
+	err := spare.starting.Wait()
+	box.Client, spare.taken = spare.keeper, true
+	for _, refusal := range []error{unix.EPERM, unix.EACCES, unix.ENOSPC, unix.EINVAL, unix.ENOSYS, unix.EUSERS, unix.EROFS} {
+		if errors.Is(err, refusal) {
+			return fmt.Errorf("%w (making user namespaces: %w)", keeper.ErrUnsupported, refusal)
 		}
-		return err
-	})
-	plan, err := box.plan(ctx, s, keeper.Namespaces)
-	if spawnErr := spawning.Wait(); spawnErr != nil {
-		return spawnErr
-	} else if err != nil {
+	}
+	if err = cmp.Or(err, planErr); err != nil {
 		return err
 	}
 	return box.prepare(s, plan)
+}
+
+// A Spare is a keeper in new namespaces, started before it is needed. One that is
+// never used ends with this process.
+type Spare struct {
+	starting errgroup.Group
+	keeper   *keeper.Client
+	taken    bool
+}
+
+// NewSpare starts a spare in the background, if a run that asks for mode could use one.
+func NewSpare(trusted *trust.Record, mode config.Mode) *Spare {
+	if mode = cmp.Or(mode, trusted.Config.Isolation.Mode); mode != config.ModeAuto && mode != config.ModeNative {
+		return nil
+	}
+	spare := &Spare{}
+	spare.starting.Go(func() (err error) {
+		spare.keeper, err = keeper.Spawn(trusted.State.Program(), namespaces())
+		return err
+	})
+	return spare
 }
 
 // namespaces keeps the owner's ids, and lends the keeper the capabilities to mount,

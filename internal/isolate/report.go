@@ -37,7 +37,7 @@ type Report struct {
 
 func (r *Report) describe(v *view) {
 	cfg := v.spec.Trusted.Config
-	r.Offline = len(cfg.Network.Allow) == 0
+	r.Offline = len(cfg.Network.Allow)+len(v.spec.Trusted.Allowed(nil)) == 0
 	r.Unlimited = r.Mode != config.ModeDocker && (cfg.Isolation.Memory > 0 || cfg.Isolation.CPUs > 0)
 	for _, path := range v.hidden {
 		r.Hidden = append(r.Hidden, strings.TrimPrefix(path, v.spec.Run.Tree+"/"))

@@ -2,6 +2,7 @@ package isolate
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"slices"
 	"sync"
@@ -10,6 +11,8 @@ import (
 	"agentrelay/install"
 	"agentrelay/internal/egress"
 	"agentrelay/internal/keeper"
+	"agentrelay/internal/run"
+	"agentrelay/internal/ui"
 )
 
 // A Sandbox is a keeper that is ready to run its command. Close it.
@@ -18,6 +21,8 @@ type Sandbox struct {
 	// Terminal is the other end of the command's own terminal, or -1. It is the caller's.
 	Terminal int
 	Report   Report
+	// Guarded is nil on the host.
+	Guarded *run.Guarded
 
 	// view is nil on the host.
 	view *view
@@ -26,6 +31,9 @@ type Sandbox struct {
 	closed  bool
 	guards  []guard
 }
+
+// maxGuards bounds the mounts on single files. Up to fewGuards are checked at each exec.
+const maxGuards, fewGuards = 5000, 32
 
 // A guard is a mount that falls off if the host replaces the file beneath it.
 type guard struct {
@@ -72,6 +80,11 @@ func (b *Sandbox) plan(ctx context.Context, spec *Spec, setting keeper.Setting) 
 			b.guards = append(b.guards, guard{Mount: m, was: identify(m.Path)})
 		}
 	}
+	if len(b.guards) > maxGuards {
+		return nil, fmt.Errorf("%d files are secret or protected, such as %s, and the limit is %d; "+
+			"list their folder in guards.forbid_path, or them in guards.allow_path", len(b.guards), ui.Safe(b.guards[len(b.guards)/2].Path), maxGuards)
+	}
+	b.Guarded = &run.Guarded{Settings: spec.Profile.Settings, Repositories: b.view.nested}
 	b.Report.describe(b.view)
 	return plan, nil
 }
@@ -106,6 +119,9 @@ func (b *Sandbox) Catchup(thorough bool) {
 		b.view.git.Sync()
 	} else {
 		b.view.git.SyncChanged()
+	}
+	if !thorough && len(b.guards) > fewGuards {
+		return
 	}
 	replaced := false
 	for i := range b.guards {

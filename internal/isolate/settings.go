@@ -29,11 +29,11 @@ func (v *view) addSettings() {
 		v.copySettings(v.spec.getenv(name))
 	}
 	if home := v.spec.getenv("CARGO_HOME"); home != "" {
-		v.putSettings(v.home+"/.cargo/config.toml", readSettings(home+"/config.toml"))
+		v.putSettings(v.home+"/.cargo/config.toml", v.readSettings(home+"/config.toml"))
 	}
 	// Left alone, pnpm makes a store in the tree when its own is on another mount.
 	pnpm := v.spec.settingsPath("+/pnpm/rc")
-	v.putSettings(pnpm, readSettings(pnpm)+"\nstore-dir="+v.cache+"/pnpm-store\n")
+	v.putSettings(pnpm, v.readSettings(pnpm)+"\nstore-dir="+v.cache+"/pnpm-store\n")
 	// The system's profile resets PATH, and the owner's, which may hold tokens, is not here.
 	if !v.ownSystem {
 		v.putSettings(v.home+"/.profile", "export PATH="+words.Quote(v.spec.getenv("PATH"))+"\n")
@@ -41,7 +41,7 @@ func (v *view) addSettings() {
 }
 
 func (v *view) putSettings(path, text string) {
-	if v.private(path) {
+	if path, ok := v.trace(path); ok && v.private(path) {
 		v.add(keeper.Mount{Kind: keeper.File, Path: path, Text: text})
 	}
 }
@@ -49,13 +49,13 @@ func (v *view) putSettings(path, text string) {
 // copySettings puts a file in the sandbox without its credentials.
 func (v *view) copySettings(path string) {
 	if _, info := v.find(path); info != nil && !info.IsDir() {
-		v.put(path, readSettings(path))
+		v.put(path, v.readSettings(path))
 	}
 }
 
-func readSettings(path string) string {
+func (v *view) readSettings(path string) string {
 	text, _ := os.ReadFile(path) // a file that can't be read has no settings
-	return settings.WithoutCredentials(string(text))
+	return settings.WithoutCredentials(string(text), v.spec.Trusted.Config.Isolation.PassEnv...)
 }
 
 // protectSettings makes read-only what could run a command on the host later.

@@ -15,7 +15,8 @@ import (
 var homeToolchains = strings.Fields(`.nvm .fnm .volta .nodenv .n .bun/bin .deno/bin .pyenv .rbenv .rvm .goenv .jenv .asdf
 	.sdkman/candidates .rustup .cargo/bin .ghcup .opam .dotnet .nix-profile .linuxbrew .terminfo sdk go/bin
 	.local/lib .local/pipx .local/share/pipx .local/share/uv/python .local/share/uv/tools .local/share/mise
-	.local/share/fnm .local/share/gem .local/share/virtualenvs .virtualenvs .tool-versions .python-version .nvmrc`)
+	.local/share/fnm .local/share/gem .local/share/virtualenvs .virtualenvs .tool-versions .python-version .nvmrc
+	.cache/ms-playwright .cache/puppeteer .cache/Cypress`)
 
 // toolchainVariables name files and folders that tools need.
 var toolchainVariables = strings.Fields(`GOROOT JAVA_HOME RUSTUP_HOME PYENV_ROOT NVM_DIR ASDF_DATA_DIR MISE_DATA_DIR
@@ -124,12 +125,15 @@ func (v *view) addCaches() error {
 	if err := os.MkdirAll(source, 0o700); err != nil {
 		return err
 	}
-	if v.cache = v.home + "/.cache"; !v.private(v.home) {
+	if v.cache = v.home + "/.cache"; !v.private(v.cache) {
 		v.cache = "/var/tmp/.cache"
 	}
 	source, _ = filepath.EvalSymlinks(source) // it was just made
 	v.add(keeper.Mount{Kind: keeper.Writable, Path: v.cache, Source: source, Dir: true})
 	for _, name := range linkedCaches {
+		if v.holds(filepath.Join(v.home, name)) {
+			continue // the config shows the owner's
+		}
 		folder := strings.ReplaceAll(name[1:], "/", "-")
 		_ = os.Mkdir(filepath.Join(source, folder), 0o700) // there from an earlier run
 		v.add(keeper.Mount{Kind: keeper.Link, Path: filepath.Join(v.home, name), Source: filepath.Join(v.cache, folder)})

@@ -33,14 +33,16 @@ type view struct {
 	secrets *forbid.List
 	// ownSystem is set when an image brings the system and the toolchains.
 	ownSystem bool
-	// home is the home folder, resolved; cache is where the private caches are.
-	home, cache string
+	// home is the home folder, resolved.
+	home string
 	// goModules is the folder of the Go modules that the owner has downloaded, if any.
 	goModules string
 	// searched holds the folders that are searched for secrets, besides the tree.
 	searched []string
 
 	git *gitview.View
+	// nested holds the roots of the nested repositories that git covers.
+	nested []string
 	// hidden lists the secrets that read as empty.
 	hidden       []string
 	placeholders placeholders
@@ -74,11 +76,14 @@ func newView(ctx context.Context, spec *Spec, ownSystem bool) (*view, error) {
 	if err := v.hideSecrets(ctx, found); err != nil {
 		return v, err
 	}
-	if err := v.addGit(found.repositories); err != nil {
+	if err := v.addGit(v.owners(found.repositories)); err != nil {
 		return v, err
 	}
 	v.addSettings()
-	return v, v.protectSettings()
+	if err := v.protectSettings(); err != nil {
+		return v, err
+	}
+	return v, v.makeRoomInCache()
 }
 
 func (v *view) addSystem() {
@@ -130,8 +135,11 @@ func (v *view) addWritable() error {
 // need, with the run's own door in the place of the common one.
 func (v *view) addState() error {
 	dir := v.spec.Trusted.State
-	if all := realpath.Resolve(filepath.Dir(string(dir))); v.visible(all) {
+	// This also covers the state of other workspaces, whatever comes into sight later.
+	if all := realpath.Resolve(filepath.Dir(string(dir))); v.at(all).Path != all {
 		v.temp(all)
+	} else {
+		v.temp(string(dir))
 	}
 	for _, path := range []string{dir.Bin(), dir.Shims(), dir.Program()} {
 		v.show(path)

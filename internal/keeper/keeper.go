@@ -37,6 +37,8 @@ func Catch() chan os.Signal {
 type keeper struct {
 	*channel[event, order]
 	plan *Plan
+	// noStage is why a root can't be built.
+	noStage error
 	// streams are the command's, and terminal is the one that is its terminal, or -1.
 	streams  [3]int
 	terminal int
@@ -65,7 +67,10 @@ func Main(args []string) error {
 			return fmt.Errorf("reaching the supervisor: %w", err)
 		}
 	}
-	k := &keeper{channel: newChannel[event, order](fd), terminal: -1}
+	k := &keeper{channel: newChannel[event, order](fd), terminal: -1, noStage: errors.New("the keeper has no namespaces of its own")}
+	if len(args) == 0 && os.Getpid() == 1 {
+		k.noStage = prepareStage() // while the supervisor is still planning
+	}
 	first, err := k.receive()
 	if err != nil || first.Plan == nil {
 		return errors.New("`agentrelay keep` is started by `agentrelay run`")
@@ -94,8 +99,8 @@ func (k *keeper) prepare() bool {
 			err = bound(k.plan.Boundary)
 		}
 	case Namespaces:
-		if err := prepareStage(); err != nil {
-			_ = k.send(event{Kind: unsupported, Text: err.Error()})
+		if k.noStage != nil {
+			_ = k.send(event{Kind: unsupported, Text: k.noStage.Error()})
 			return false
 		}
 		err = buildRoot(k.plan.Mounts)

@@ -70,11 +70,16 @@ type Mount struct {
 	Dir bool
 	// Make is set when Path lies in a private folder, where it must be created.
 	Make bool
+	// Expected, if set, is the file that a container engine must have put at Path.
+	Expected FileID
 	// Text is the content of a File, or of a Cover that is a file.
 	Text string
 	// Names are the empty files, and with a final slash the folders, in a Cover.
 	Names []string
 }
+
+// A FileID tells a file from every other on the machine.
+type FileID struct{ Device, Inode uint64 }
 
 // Kind says what a Mount puts at its path.
 type Kind int

@@ -126,4 +126,7 @@ func bound(paths []string) error {
 const receiveFlags = unix.MSG_CMSG_CLOEXEC
 
 // The requests that read and set the modes of a terminal.
-const GetTermios, SetTermios = unix.TCGETS, unix.TCSETS
+const (
+	GetTermios = unix.TCGETS
+	SetTermios = unix.TCSETS
+)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -101,9 +102,10 @@ func pin(path, view string) error {
 // restore puts a guard back on what the host has put at its path.
 func (m Mount) restore() error {
 	source := m.Path
-	if m.Kind == Writable {
+	switch m.Kind {
+	case Writable:
 		return errors.ErrUnsupported // its source is out of reach by now
-	} else if m.Kind == Cover {
+	case Cover:
 		source = emptyFile
 		if info, err := os.Lstat(m.Path); err == nil && info.IsDir() {
 			source = emptyDir
@@ -202,6 +204,28 @@ func bind(source, target string, attributes uint64) error {
 func openPath(path string) (int, error) {
 	fd, err := unix.Openat2(unix.AT_FDCWD, path, &unix.OpenHow{Flags: unix.O_PATH | unix.O_NOFOLLOW | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})
 	return fd, os.NewSyscallError("openat2", err)
+}
+
+// Identify returns the identity of the file at a path that passes through no symlink.
+func Identify(path string) (FileID, error) {
+	fd, err := unix.Open("/", unix.O_PATH|unix.O_CLOEXEC, 0)
+	// Step by step, since a container engine's filter may not know openat2.
+	for name := range strings.SplitSeq(path[1:], "/") {
+		if err != nil {
+			break
+		}
+		parent := fd
+		fd, err = unix.Openat(parent, name, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+		_ = unix.Close(parent)
+	}
+	var info unix.Stat_t
+	if err == nil {
+		err = errors.Join(unix.Fstat(fd, &info), unix.Close(fd))
+	}
+	if err != nil {
+		return FileID{}, &os.PathError{Op: "finding", Path: path, Err: err}
+	}
+	return FileID{info.Dev, info.Ino}, nil
 }
 
 func mount(fsType, target string, flags uintptr, options string) error {

@@ -129,7 +129,7 @@ func (k *keeper) startThroughLauncher(program string, attr *syscall.ProcAttr) (i
 		e, err := launcher.receive()
 		switch {
 		case err != nil:
-			return pid, nil //nolint:nilerr // its socket closes when it becomes the command
+			return pid, nil // its socket closes when it becomes the command
 		case e.Kind == watching:
 			if e.Text == "" {
 				go execwatch.Serve(launcher.file(), k.judge())

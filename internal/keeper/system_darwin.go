@@ -11,10 +11,16 @@ import (
 const receiveFlags = 0
 
 // The requests that read and set the modes of a terminal.
-const GetTermios, SetTermios = unix.TIOCGETA, unix.TIOCSETA
+const (
+	GetTermios = unix.TIOCGETA
+	SetTermios = unix.TIOCSETA
+)
 
 // LandlockABI returns 0: there is no Landlock.
 func LandlockABI() int { return 0 }
+
+// Identify is for containers, of which there are none.
+func Identify(string) (FileID, error) { return FileID{}, errors.ErrUnsupported }
 
 func prepareStage() error       { return errors.ErrUnsupported }
 func buildRoot([]Mount) error   { return errors.ErrUnsupported }

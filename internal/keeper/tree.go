@@ -2,6 +2,7 @@ package keeper
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -117,13 +118,16 @@ func (p *Plan) discarded() []string {
 	return files
 }
 
-// furnish makes the links and files that a container engine can't.
+// furnish makes the links and files that a container engine can't. An engine follows
+// symlinks, so it also checks that nobody has swapped one in for a mount's source.
 func (p *Plan) furnish() error {
 	for _, m := range p.Mounts {
 		if m.Kind == Link || m.Kind == File {
 			if err := m.create(""); err != nil {
 				return err
 			}
+		} else if id, err := Identify(m.Path); m.Expected != (FileID{}) && (err != nil || id != m.Expected) {
+			return fmt.Errorf("%s changed while the container was starting; try again", m.Path)
 		}
 	}
 	return nil

@@ -48,12 +48,19 @@ type Record struct {
 	ModelHosts []string `json:"model_hosts,omitempty"`
 	// Isolation is the mode that was asked for in place of the config's, if any.
 	Isolation config.Mode `json:"isolation,omitempty"`
-	// Protected holds the settings of its agent, which its validators may not write either.
-	Protected []string `json:"protected,omitempty"`
+	// Guarded is set once its command runs in a sandbox.
+	Guarded *Guarded `json:"guarded,omitempty"`
 	// Unwatched is set once it turns out that the exec watch is not in force.
 	Unwatched bool `json:"unwatched,omitempty"`
 	// Journal is where its events start.
 	Journal journal.Position `json:"journal"`
+}
+
+// Guarded is what a run's sandbox protects in its tree, for its validators to do the same.
+type Guarded struct {
+	// Settings are its agent's, and Repositories the nested ones that were there at its start.
+	Settings     []string `json:"settings,omitempty"`
+	Repositories []string `json:"repositories,omitempty"`
 }
 
 // New returns the record of a run in tree, supervised by this process.

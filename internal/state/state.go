@@ -70,6 +70,9 @@ func (d Dir) Worktrees() string { return d.Join("worktrees") }
 // Caches holds the private tool caches of confined processes.
 func (d Dir) Caches() string { return d.Join("caches") }
 
+// Hidden marks the secret files that sandboxes have been kept from.
+func (d Dir) Hidden() string { return d.Join("hidden") }
+
 // A Door is a 0700 folder with one of the daemon's sockets, and the token that
 // the socket asks for.
 type Door string

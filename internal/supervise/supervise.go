@@ -48,6 +48,8 @@ type Process struct {
 	Stdin, Stdout, Stderr *os.File
 	// Profile holds what the agent needs in a sandbox.
 	Profile isolate.Profile
+	// Spare, if set, saves a native sandbox some of its time to start.
+	Spare *isolate.Spare
 	// Starting, if set, hears what is in force before the command starts. If it
 	// returns an error, the command does not.
 	Starting func(isolate.Report) error
@@ -102,7 +104,7 @@ func (p Process) spec() (isolate.Spec, error) {
 	dir := p.Trusted.State
 	cwd, err := filepath.Abs(p.Dir)
 	return isolate.Spec{
-		Trusted: p.Trusted, Run: p.Run, Profile: p.Profile, Extra: p.Extra, Argv: p.Argv, Dir: realpath.Resolve(cwd),
+		Trusted: p.Trusted, Run: p.Run, Profile: p.Profile, Extra: p.Extra, Spare: p.Spare, Argv: p.Argv, Dir: realpath.Resolve(cwd),
 		Env: slices.Concat(p.Env, shim.Exports(dir, p.Env),
 			[]string{run.Var + "=" + dir.Run(p.Run.ID), state.HomeVar + "=" + filepath.Dir(string(dir))}),
 		Streams: [3]*os.File{cmp.Or(p.Stdin, os.Stdin), cmp.Or(p.Stdout, os.Stdout), cmp.Or(p.Stderr, os.Stderr)},
@@ -150,7 +152,7 @@ func (p Process) attend(ctx context.Context, box *isolate.Sandbox, terminal *ter
 		Judge:  execwatch.Guard(dir, p.Run.Door(dir), install.HooksDir(p.Trusted.CommonDir)),
 		Watching: func(whyNot string) {
 			box.Report.Unwatched = whyNot
-			confinement := api.Confinement{Report: box.Report, Protected: p.Profile.Settings}
+			confinement := api.Confinement{Report: box.Report, Guarded: box.Guarded}
 			telling.Go(func() { p.tell(ctx, confinement) })
 		},
 		Stopped: func() {

@@ -6,19 +6,21 @@
 package settings
 
 import (
+	"slices"
 	"strings"
 
 	"agentrelay/internal/redact"
 )
 
 // WithoutCredentials returns text less the user and password of each URL, and each
-// setting whose name or value looks like a secret, even if it is commented out.
-func WithoutCredentials(text string) string {
+// setting whose name or value looks like a secret, even if it is commented out. A
+// setting may still refer, as ${NAME}, to one of the passed variables.
+func WithoutCredentials(text string, passed ...string) string {
 	var kept strings.Builder
 	dropping := false
 	for line := range strings.Lines(text) {
 		line = URLsWithoutUser(line)
-		if !dropping && !secret(line) {
+		if !dropping && !secret(line, passed) {
 			kept.WriteString(line)
 			continue
 		}
@@ -33,17 +35,22 @@ func WithoutCredentials(text string) string {
 
 // secretKeys end the names of settings that hold a credential or fetch one.
 var secretKeys = strings.Fields(`token password passwd pass secret auth authident apikey api-key api_key privatekey
-	extraheader cookiefile helper askpass credential-provider`)
+	extraheader cookiefile helper askpass credential-provider :key`)
 
-func secret(line string) bool {
+func secret(line string, passed []string) bool {
 	line = strings.TrimSpace(line)
-	key, _, isSetting := strings.Cut(line, "=")
-	if yamlKey, _, ok := strings.Cut(key, ": "); ok {
-		key, isSetting = yamlKey, true
+	key, value, isSetting := strings.Cut(line, "=")
+	for _, separator := range []string{": ", `" "`} { // Yarn's two formats
+		if before, after, ok := strings.Cut(key, separator); ok {
+			key, value, isSetting = before, after, true
+		}
+	}
+	if slices.ContainsFunc(passed, func(name string) bool { return strings.Trim(value, " \t\"'") == "${"+name+"}" }) {
+		return false
 	}
 	key = strings.ToLower(strings.Trim(key, " \t\"'"))
 	for _, ending := range secretKeys {
-		if isSetting && strings.HasSuffix(key, ending) || strings.HasSuffix(key, ":key") {
+		if isSetting && strings.HasSuffix(key, ending) {
 			return true
 		}
 	}
