@@ -13,6 +13,8 @@ import (
 func (e *evaluator) cd(args list) outcome {
 	flags, operands := cutFlags(args.items, "")
 	switch {
+	case flags.has('-'): // a long option, which cd has none of
+		return e.result(no)
 	case len(operands) == 0:
 		return e.changeDir(e.s.get("HOME"), false)
 	case len(operands) > 1: // an error in bash; dash takes the first
