@@ -19,7 +19,7 @@ func init() {
 	}{
 		{": true", func(e *evaluator, _ list) outcome { return e.result(yes) }},
 		{"false", func(e *evaluator, _ list) outcome { return e.result(no) }},
-		{"test", func(e *evaluator, args list) outcome { return e.result(e.test(args)) }},
+		{"test", func(e *evaluator, args list) outcome { return e.guard(e.test(args)) }},
 		{"[", (*evaluator).bracket},
 		{"break", func(e *evaluator, args list) outcome { return e.leaveLoop(args, false) }},
 		{"continue", func(e *evaluator, args list) outcome { return e.leaveLoop(args, true) }},
@@ -108,7 +108,7 @@ func (e *evaluator) bracket(args list) outcome {
 	if last < 0 || args.items[last] != "]" {
 		return e.result(maybe)
 	}
-	return e.result(e.test(list{args.items[:last], args.loose}))
+	return e.guard(e.test(list{args.items[:last], args.loose}))
 }
 
 // exitStatus says whether the argument of exit or return means success.

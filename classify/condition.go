@@ -9,6 +9,17 @@ import (
 	"agentrelay/classify/action"
 )
 
+// guard returns the outcome of a test, and notes an empty variable that it saw.
+func (e *evaluator) guard(passes truth) outcome {
+	if e.lastEmpty != "" && !e.script && !slices.Contains(e.guarded, e.lastEmpty) {
+		e.guarded = append(e.guarded[max(len(e.guarded)-maxGuarded, 0):], e.lastEmpty)
+	}
+	return e.result(passes)
+}
+
+// maxGuarded is how many of the latest such variables are remembered.
+const maxGuarded = 4
+
 // testExpr evaluates the inside of [[ ]].
 func (e *evaluator) testExpr(x syntax.TestExpr) truth {
 	e.enter()

@@ -30,10 +30,12 @@ type evaluator struct {
 
 	textBudget, scriptBudget budget
 
-	programs int   // started so far
-	loose    bool  // an expansion gave an unknown number of words
-	substs   truth // the status of the last command substitution
-	matchers map[matcherKey]*regexp.Regexp
+	programs  int      // started so far
+	loose     bool     // an expansion gave an unknown number of words
+	substs    truth    // the status of the last command substitution
+	lastEmpty string   // the variable that last expanded to nothing
+	guarded   []string // variables that a test found empty
+	matchers  map[matcherKey]*regexp.Regexp
 }
 
 // A frame is the context of the code being evaluated. Whoever changes it puts
@@ -55,7 +57,7 @@ type frame struct {
 	indirections int
 	script       bool
 	remote       bool
-	fromCode     bool // see [tool.Call.FromCode]
+	fromCode     bool // unknown targets are uncertain, as for [tool.Call.FromCode]
 	tested       bool // a failure here does not trigger set -e
 	lenient      bool // text that does not parse is not refused
 }

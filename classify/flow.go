@@ -106,7 +106,7 @@ func (e *evaluator) command(cmd syntax.Command) outcome {
 	case *syntax.DeclClause:
 		return e.declClause(cmd)
 	case *syntax.TestClause:
-		return e.result(e.testExpr(cmd.X))
+		return e.guard(e.testExpr(cmd.X))
 	case *syntax.ArithmCmd:
 		return e.result(e.arithmetic(cmd.X).truth())
 	case *syntax.LetClause:

@@ -2,6 +2,7 @@ package classify
 
 import (
 	"slices"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -27,6 +28,11 @@ func (e *evaluator) define(decl *syntax.FuncDecl) outcome {
 	f := &function{body: decl.Body, file: e.source}
 	if decl.Name != nil {
 		e.setFunction(decode(decl.Name.Value), f)
+		if strings.HasPrefix(decl.Name.Value, "command_not_found_handle") { // any later command may call it
+			e.branch(true, func() outcome {
+				return e.result(e.subshell(func() outcome { return e.callFunction(f, unknownList) }))
+			})
+		}
 	} else if len(decl.Names) == 0 { // zsh's anonymous function
 		return e.callFunction(f, list{})
 	}

@@ -70,6 +70,9 @@ func (e *evaluator) setBuiltin(args list) outcome {
 				name, words = words[0], words[1:]
 			}
 			e.setOption(optionNamed(name), word[0] == '-')
+			if (name == "x" || name == "xtrace") && e.s.vars.get("PS4") != nil {
+				e.convert(e.s.get("PS4"), "@P")
+			}
 		}
 	}
 	if replaces || len(words) > 0 {

@@ -152,7 +152,11 @@ func (e *evaluator) lookup(name string, index syntax.ArithmExpr) value {
 	case e.process.zsh && len(v.items) > 1:
 		return spread(v.list, "*")
 	}
-	return single(v.text())
+	text, set := v.text()
+	if text == "" {
+		e.lastEmpty = name
+	}
+	return single(text, set)
 }
 
 // key evaluates a subscript of v.

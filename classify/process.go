@@ -129,7 +129,12 @@ func (e *evaluator) pipeline(cmd *syntax.BinaryCmd) outcome {
 	fds, last := e.fds, len(stages)-1
 	defer func() { e.fds = fds }()
 	for i, stage := range stages[:last] {
-		text, _ := e.capture(i+1 < shown, func() outcome { return e.stmt(stage) })
+		text, _ := e.capture(i+1 < shown, func() outcome {
+			if out := e.fds.output(1); out != nil {
+				out.doomed = removesInput(stages[i+1])
+			}
+			return e.stmt(stage)
+		})
 		e.fds = &descriptor{number: 0, in: &input{text: text}, next: fds}
 	}
 	run := func() outcome { return e.stmt(stages[last]) }
@@ -141,6 +146,13 @@ func (e *evaluator) pipeline(cmd *syntax.BinaryCmd) outcome {
 		status = status.and(maybe)
 	}
 	return e.result(status)
+}
+
+// removesInput reports whether a stage is xargs rm.
+func removesInput(stage *syntax.Stmt) bool {
+	call, ok := stage.Cmd.(*syntax.CallExpr)
+	return ok && len(call.Args) > 1 && call.Args[0].Lit() == "xargs" &&
+		slices.ContainsFunc(call.Args, func(word *syntax.Word) bool { return word.Lit() == "rm" })
 }
 
 var filters = setOf("awk cat column cut egrep fgrep grep head jq less more nl rg sed sort tail tr uniq wc")

@@ -23,7 +23,7 @@ func (e *evaluator) redirected(stmt *syntax.Stmt) (o outcome) {
 	fds, argv, readers := e.fds, e.argv, len(e.process.readers)
 	call, simple := stmt.Cmd.(*syntax.CallExpr)
 	var words list
-	if e.substs = yes; simple {
+	if e.substs, e.lastEmpty = yes, ""; simple {
 		words = e.fields(call.Args)
 		e.argv = words.items
 	}

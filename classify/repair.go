@@ -13,9 +13,12 @@ import (
 // repair rewrites a construct that real shells accept and the parser does not
 // into one that runs the same commands. It reports whether it found one.
 func repair(text string, dialect syntax.LangVariant, err error) (string, bool) {
-	// A here-document may end with the text.
+	// A here-document may end with the text, or with the $(…) around it.
 	if _, rest, ok := strings.Cut(err.Error(), "unclosed here-document "); ok {
 		delimiter, unquoteErr := strconv.Unquote(rest)
+		if closing := "\n" + delimiter + ")"; unquoteErr == nil && strings.Contains(text, closing) {
+			return strings.ReplaceAll(text, closing, "\n"+delimiter+"\n)"), true
+		}
 		return text + "\n" + delimiter + "\n", unquoteErr == nil
 	}
 	at := min(int(errorPosition(err).Offset()), len(text))
@@ -23,6 +26,11 @@ func repair(text string, dialect syntax.LangVariant, err error) (string, bool) {
 		if mended, ok := repairZsh(text, at); ok {
 			return mended, true
 		}
+	}
+	// The key of an associative array need not be arithmetic.
+	if open, end := strings.LastIndexByte(text[:at], '['), at+strings.IndexByte(text[at:], ']'); open > 0 && end >= at &&
+		syntax.ValidName("_"+text[open-1:open]) && !strings.ContainsAny(text[open+1:end], "[]\"'\n;&|") {
+		return text[:open+1] + `"` + text[open+1:end] + `"` + text[end:], true
 	}
 	// What is not arithmetic after "((" is a subshell in a subshell.
 	if i := strings.LastIndex(text[:min(at+len("$(("), len(text))], "(("); i >= 0 {

@@ -84,9 +84,10 @@ func (e *evaluator) builtinOrProgram(words list) outcome {
 
 // start evaluates a program, with env as its environment.
 func (e *evaluator) start(argv []string, env tool.Env) outcome {
+	out := e.fds.output(1)
 	c := tool.Call{
 		Argv: argv, Dir: e.s.dir, Env: env, Stdin: e.fds.input(0).text,
-		Remote: e.remote, Unheard: e.fds.output(1) == nil, Host: e,
+		Remote: e.remote, Unheard: out == nil, Doomed: out != nil && out.doomed, Host: e,
 	}
 	e.print(e.Exec(c))
 	if isEmpty(argv[0]) == maybe {

@@ -32,6 +32,8 @@ type output struct {
 	certain int
 	// exact says that the text becomes a word, where a guess is of no use.
 	exact bool
+	// doomed says that the files which the text names are then removed.
+	doomed bool
 }
 
 func (d *descriptor) find(number int) *descriptor {

@@ -175,7 +175,13 @@ func (e *evaluator) repeatedly(run func()) {
 func (e *evaluator) suppose(code deadCode) {
 	outer, s, files := e.frame, e.s, e.files
 	e.frame, e.s = code.frame, code.state
-	e.lenient, e.fds = true, e.fds.detached()
+	e.lenient, e.fromCode, e.fds = true, true, e.fds.detached()
+	// In [ -n "$dir" ] && rm -r "$dir"/*, the branch is one where dir has a value.
+	for _, name := range e.guarded {
+		if v := e.s.variable(name); e.s.get(name) == "" {
+			e.store(name, variable{list: unknownList, attributes: v.attributes})
+		}
+	}
 	e.subshell(func() outcome { return e.list(code.stmts, worlds{e.s}) })
 	e.frame, e.s, e.files = outer, s, files
 }

@@ -24,6 +24,8 @@ type Call struct {
 	// Unheard means that nothing on the command line acts on the program's
 	// output, so that it need not be worked out.
 	Unheard bool
+	// Doomed means that a later command removes the files that the output names.
+	Doomed bool
 	// FromCode means that an interpreter's code starts the program. A target
 	// that can't be worked out from such code is marked uncertain.
 	FromCode bool

@@ -36,11 +36,11 @@ func runFind(c Call, a *Args) string {
 	var out strings.Builder
 	for _, root := range q.roots {
 		wanted, complete := q.expr.wanted(), false
-		if len(wanted) > 0 || slices.ContainsFunc(q.actions, (*findNode).destroys) {
+		if len(wanted) > 0 || c.Doomed || slices.ContainsFunc(q.actions, (*findNode).destroys) {
 			complete = q.walk(c, root)
 		}
 		for _, n := range q.actions {
-			out.WriteString(n.act(c, q.hits(n, root, wanted, complete)))
+			out.WriteString(n.act(c, q.hits(n, root, wanted, complete, c.Doomed || n.destroys())))
 			n.sure, n.possible = nil, nil
 		}
 	}
@@ -92,13 +92,13 @@ func (q *findQuery) walk(c Call, root string) bool {
 func beneath(dir, name string) string { return strings.TrimSuffix(dir, "/") + "/" + name }
 
 // hits returns the files beneath root that an action gets.
-func (q *findQuery) hits(n *findNode, root string, wanted []*findNode, complete bool) []string {
+func (q *findQuery) hits(n *findNode, root string, wanted []*findNode, complete, doomed bool) []string {
 	hits := n.sure
 	named := slices.ContainsFunc(wanted, func(test *findNode) bool { return test.matcher != nil && strings.Trim(test.arg(), "*") != "" })
 	switch {
 	case named:
 		hits = append(hits, n.possible...)
-	case !n.destroys():
+	case !doomed:
 		hits, complete = nil, false
 	case len(n.possible) > 0:
 		complete = false
@@ -106,7 +106,9 @@ func (q *findQuery) hits(n *findNode, root string, wanted []*findNode, complete 
 	if len(hits) > maxRuns {
 		hits, complete = hits[:maxRuns-1], false
 	}
-	if complete && len(hits) > 0 {
+	// A search that starts elsewhere counts as reaching there, whatever it finds today.
+	elsewhere := named && (strings.HasPrefix(root, "/") || strings.HasPrefix(root, ".."))
+	if complete && len(hits) > 0 && !elsewhere {
 		return hits
 	}
 	if q.maxDepth == 0 {
