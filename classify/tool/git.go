@@ -96,24 +96,8 @@ func applyGitGlobals(c Call, a *Args) Call {
 	return c.withGitOverrides(given)
 }
 
-// gitVariable is an environment with one more variable.
-type gitVariable struct {
-	Env
-	name, value string
-}
-
-func (v gitVariable) Lookup(name string) (string, bool) {
-	if name == v.name {
-		return v.value, true
-	}
-	if v.Env == nil {
-		return "", false
-	}
-	return v.Env.Lookup(name)
-}
-
 func (c Call) withGitVariable(name, value string) Call {
-	c.Env = gitVariable{c.Env, name, value}
+	c.Env = &editedEnv{base: c.Env, name: name, value: value, set: true}
 	return c
 }
 

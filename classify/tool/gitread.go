@@ -2,6 +2,7 @@ package tool
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -148,36 +149,23 @@ func gitApply(c Call, a *Args) string {
 // git diff in reverse is a restore.
 func (c Call) applyGitPatch(patch string, a *Args) {
 	var reversed []string
-	previous := ""
 	for line := range strings.Lines(patch) {
-		line = strings.TrimRight(line, "\r\n")
-		if spec, ok := strings.CutSuffix(line, " "+action.Unknown); ok && strings.HasPrefix(spec, worktreePatch) && a.Has("reverse") {
+		if spec, ok := strings.CutSuffix(line, " "+action.Unknown+"\n"); ok && strings.HasPrefix(spec, worktreePatch) && a.Has("reverse") {
 			reversed = append(reversed, spec[len(worktreePatch):])
 		}
-		if strings.HasPrefix(previous, "--- ") && strings.HasPrefix(line, "+++ ") {
-			c.writePatched(previous[4:], a)
-			c.writePatched(line[4:], a)
-		}
-		previous = line
 	}
 	if len(reversed) > 0 {
 		c.restoreFiles("", reversed)
 	}
-}
-
-func (c Call) writePatched(header string, a *Args) {
-	name, _, _ := strings.Cut(strings.Trim(header, `"`), "\t")
-	if name == "/dev/null" {
-		return
-	}
-	if _, rest, ok := strings.Cut(name, "/"); ok && a.Value("p") != "0" {
-		name = rest
-	}
-	if dir := a.Value("directory"); dir != "" {
-		name = dir + "/" + name
-	}
 	c.Dir = c.gitRoot()
-	c.OnFile(name, action.Action{Kind: action.Write, NoFollow: true})
+	for _, name := range patchedFiles(patch) {
+		if name = strings.Trim(name, `"`); a.Has("p") {
+			name = stripElements(name, a)
+		} else if _, rest, ok := strings.Cut(name, "/"); ok {
+			name = rest
+		}
+		c.OnFile(path.Join(a.Value("directory"), name), action.Action{Kind: action.Write, NoFollow: true})
+	}
 }
 
 func gitGrep(c Call, a *Args) string {

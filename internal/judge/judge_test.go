@@ -81,6 +81,17 @@ func TestTheAgentMayDropItsOwnWork(t *testing.T) {
 	})
 }
 
+func TestAnotherRepositoryIsNeverTheAgents(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.sh(`cd ../other-project && git init -q && git add -A && git commit -qm A && echo 2 >main.go`)
+	work := unit{made: []string{f.home + "/other-project"}} // as for any path that the baseline does not list
+	f.expect(judge.New(f.record("")), func(r *judge.Request) { r.Work = work }, map[string]string{
+		"git -C shared-link commit -am x": "outside-write",
+		"git -C shared-link checkout .":   "git-discard",
+	})
+}
+
 func TestDiscardsGoByRepositoryFacts(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)

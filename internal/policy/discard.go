@@ -128,7 +128,7 @@ func widen(specs []string) []string {
 func (c *check) owners(r repository, paths []string) ([]string, error) {
 	prefix, nested := c.names.Rel(r.root, c.tree)
 	switch {
-	case len(paths) == 0 || c.madeWorktree(r.root) && r.root != c.tree:
+	case len(paths) == 0 || r.ours && c.madeWorktree(r.root) && r.root != c.tree:
 		return nil, nil
 	case c.Work == nil || !nested || r.ours && prefix != "":
 		return paths, nil

@@ -140,7 +140,7 @@ func (c *check) dropWorktrees(a *action.Action, r repository) error {
 		if !named {
 			continue
 		}
-		if c.madeWorktree(linked.Root) || c.placeOf(linked.Root) == inScratch {
+		if r.ours && c.madeWorktree(linked.Root) || c.placeOf(linked.Root) == inScratch {
 			c.atRisk(linked.Root)
 			continue
 		}

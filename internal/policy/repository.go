@@ -102,7 +102,7 @@ func (c *check) changeRepository(a *action.Action) {
 	if r.unknown || r.scratch {
 		return
 	}
-	if c.placeOf(r.root) == outside && !c.madeWorktree(r.root) || !r.ours && g.GitDir != "" && c.placeOf(r.gitDir) == outside {
+	if c.placeOf(r.root) == outside && (!r.ours || !c.madeWorktree(r.root)) || !r.ours && g.GitDir != "" && c.placeOf(r.gitDir) == outside {
 		c.refuse(refusal{
 			rule: config.OutsideWrite, reason: subject(a) + " changes the repository in " + c.show(r.root) + ", outside the workspace",
 			instead: "Work in the workspace, or in a clone in a temp folder.",
@@ -118,8 +118,9 @@ func isVacant(dir string) bool {
 	return path.IsAbs(dir) && len(entries) == 0
 }
 
+// madeWorktree reports whether the unit made one of our repository's worktrees.
 func (c *check) madeWorktree(root string) bool {
-	return c.Work != nil && c.Work.MadeWorktree(root)
+	return c.Work != nil && root != c.record.Main && c.Work.MadeWorktree(root)
 }
 
 // push applies git-push.
