@@ -92,9 +92,6 @@ func pushesUnless(options ...string) func(Call, *Args) string {
 // shellOperands is for a program that joins its operands into shell text.
 func shellOperands(c Call, a *Args) string { return c.Host.Shell(c, strings.Join(a.Operands, " ")) }
 
-// startOperands is for a program whose operands are a command to start.
-func startOperands(c Call, a *Args) string { return c.Start(a.Operands) }
-
 // summarize is for programs whose output holds none of their input.
 func summarize(Call, *Args) string { return action.Unknown }
 

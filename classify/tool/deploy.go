@@ -45,7 +45,7 @@ var deployTools = []Tool{
 	{Names: "fly flyctl railway", Style: Exact, Options: "a,app= c,config= build-only,no-deploy:dry", Run: destroysIfVerb, Subs: []Tool{
 		{Names: "deploy launch up redeploy", Does: action.Publish, Detail: deploys},
 		{Names: "secrets variables logs ssh"},
-		{Names: "run", Style: InOrder, Run: startOperands},
+		{Names: "run", Style: InOrder, Run: startsFrom(0)},
 	}},
 	{Names: "firebase", Style: Exact, Options: "P,project= token= dry-run:dry", Subs: []Tool{
 		{Names: "deploy hosting:channel:deploy appdistribution:distribute", Does: action.Publish, Detail: deploys},

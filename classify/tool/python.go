@@ -41,11 +41,11 @@ var pythonTools = []Tool{
 	}},
 	{Names: "poetry pdm hatch flit rye pipenv pixi maturin", Style: Exact, Options: "C,directory=dir P,project= e,env,environment= f,ini-file=", Subs: []Tool{
 		{Names: "publish upload", Options: "dry-run:dry", Does: action.Publish, Detail: publishesPackage},
-		{Names: "run", Style: InOrder, Run: startOperands},
+		{Names: "run", Style: InOrder, Run: startsFrom(0)},
 		{Names: "add install", Run: runPipInstall},
 	}},
 	{Names: "conda mamba micromamba", Options: "n,name= p,prefix= c,channel=link", Subs: []Tool{
-		{Names: "run", Style: InOrder, Options: "cwd=dir", Run: startOperands},
+		{Names: "run", Style: InOrder, Options: "cwd=dir", Run: startsFrom(0)},
 		{Names: "install create update", Operands: "link..."},
 	}},
 	{Names: "twine anaconda devpi", Subs: []Tool{{Names: "upload register", Does: action.Publish, Detail: publishesPackage}}},
