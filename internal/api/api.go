@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"syscall"
 
+	"agentrelay/internal/gate"
 	"agentrelay/internal/run"
 	"agentrelay/internal/state"
 	"agentrelay/internal/wire"
@@ -32,6 +33,8 @@ type None struct{}
 type Progress struct {
 	// Text is for the user.
 	Text string `json:"text,omitempty"`
+	// Gate is a step of the gate or of setup.
+	Gate *gate.Event `json:"gate,omitempty"`
 }
 
 // ErrNotRunning is the error when no daemon listens.
@@ -125,6 +128,8 @@ func exchangeError(err error) error {
 	switch {
 	case refused && string(refusal) == run.ErrSupervised.Error():
 		return run.ErrSupervised
+	case refused && string(refusal) == run.ErrTreeBusy.Error():
+		return run.ErrTreeBusy
 	case refused, errors.Is(err, wire.ErrRetry), errors.Is(err, wire.ErrTooLarge):
 		return err
 	case errors.Is(err, syscall.EAGAIN):

@@ -74,6 +74,7 @@ func Serve(ctx context.Context, dir state.Dir, ready func()) error {
 		return err
 	}
 	s.route()
+	s.endOrphanedUnits()
 	s.adoptRuns()
 	if err := errors.Join(s.listen(s.life, door{Door: dir.Owner(), owner: true}), s.listen(s.life, door{Door: dir.Agent()})); err != nil {
 		return err

@@ -20,7 +20,7 @@ import (
 type commitCheck func(context.Context, *Server, gitHook, []hooks.StagedFile) judge.Verdict
 
 // commitChecks are tried in order.
-var commitChecks = []commitCheck{commitsSecret}
+var commitChecks = []commitCheck{commitsSecret, commitsOwnersWork}
 
 func (s *Server) judgePreCommit(ctx context.Context, h gitHook) wire.Verdict {
 	if !h.inWorkspace() || !h.supervised() {

@@ -40,14 +40,17 @@ func (s *Server) judgePrePush(ctx context.Context, h gitHook) wire.Verdict {
 
 // judgeAgentsPush decides on the refs of an agent's push that the policy has no
 // objection to.
-func (s *Server) judgeAgentsPush(_ context.Context, h gitHook, _ hooks.GitPush) wire.Verdict {
+func (s *Server) judgeAgentsPush(ctx context.Context, h gitHook, push hooks.GitPush) wire.Verdict {
 	if !h.inWorkspace() || h.Config.Guards.Push != config.PushVerified || slices.Contains(h.Config.Guards.Disable, config.GitPush) {
 		return allowed
 	}
-	return h.refuse(judge.Verdict{
-		Rule: config.GitPush, Reason: "there is no evidence that these commits passed the gate",
-		Instead: "Commit your work, and say that it is ready to push.",
-	})
+	if err := s.verifyPush(ctx, h, push); err != nil {
+		return h.refuse(judge.Verdict{
+			Rule: config.GitPush, Reason: err.Error(),
+			Instead: "Push only new commits that pass `agentrelay done`, to a branch in push_branches.",
+		})
+	}
+	return allowed
 }
 
 // unanswered says why a push that the owner was asked about is refused.

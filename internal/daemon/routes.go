@@ -5,6 +5,7 @@ import "agentrelay/internal/api"
 // route connects each method to its handler.
 func (s *Server) route() {
 	s.methods = map[string]method{}
+	s.routeUnits()
 	handle(s, api.Status, s.status)
 	handle(s, api.Stop, s.stop)
 	handle(s, api.AllowHost, s.allowHost)

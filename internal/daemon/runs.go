@@ -99,6 +99,9 @@ func (s *Server) attach(_ context.Context, _ *call, a api.Attachment) (run.Recor
 	defer s.runs.mu.Unlock()
 	known := s.runs.find(a.Run.ID)
 	fresh := known == nil
+	if fresh && !a.Run.Chore && slices.ContainsFunc(s.runs.all(), func(r *liveRun) bool { return !r.Chore && r.Tree == a.Run.Tree }) {
+		return run.Record{}, run.ErrTreeBusy
+	}
 	if fresh {
 		a.Run.Journal = s.journal.End()
 		err := a.Run.Save(s.dir)
@@ -161,8 +164,9 @@ func (s *Server) buryRuns() {
 }
 
 func (s *Server) close(id string, ending journal.Event) {
-	if s.runs.find(id) != nil {
+	if r := s.runs.find(id); r != nil {
 		s.reap(id)
+		s.endUnit(r.Record, time.Time{})
 	}
 	s.runs.mu.Lock()
 	defer s.runs.mu.Unlock()

@@ -10,6 +10,7 @@ import (
 	"agentrelay/internal/judge"
 	"agentrelay/internal/shim"
 	"agentrelay/internal/ui"
+	"agentrelay/internal/unit"
 	"agentrelay/internal/wire"
 	"agentrelay/internal/words"
 )
@@ -82,9 +83,13 @@ func (s *Server) decide(ctx context.Context, q *question, request judge.Request)
 	request.Dir, request.Env, request.Tree = q.Dir, q.Env, q.tree(q.Dir)
 	request.Hosts, request.OwnersHook = s.extraHosts(q.caller), q.OwnersHook || q.fromOwnersHook()
 	request.Watched = q.run != nil && !q.run.Unwatched
+	request.Work = unit.WorkIn(q.Record, request.Tree)
 	verdict := q.judge.Decide(ctx, request)
 	if verdict.Rule != "" {
 		return q.refuse(verdict)
+	}
+	if unsaved := s.saveAtRisk(ctx, q, request.Tree, verdict); unsaved.Rule != "" {
+		return q.refuse(unsaved)
 	}
 	q.event.Kind, q.event.Unknown = journal.Allow, verdict.Unknown
 	q.event.Minor = q.event.Minor || q.Entrance == wire.ExecWatch

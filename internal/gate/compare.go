@@ -2,7 +2,6 @@ package gate
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 )
 
@@ -106,7 +105,7 @@ func plural(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-var varying = regexp.MustCompile(`0x[0-9a-f]+|/tmp/\S+|\d+(?:\.\d+)? ?(?:ms|s)\b|:\d+|goroutine \d+`)
+var varying = pattern(`0x[0-9a-f]+|/tmp/\S+|\d+(?:\.\d+)? ?(?:ms|s)\b|:\d+|goroutine \d+`)
 
 // SameFailure reports whether now fails in no way that before did not: each
 // failed test had failed, or, where tests are not named, the report is the same
@@ -117,7 +116,7 @@ func SameFailure(before, now *Result) bool {
 	}
 	failures := now.Tests.Failures()
 	if len(failures) == 0 || before.Tests == nil {
-		return varying.ReplaceAllString(before.Excerpt, "") == varying.ReplaceAllString(now.Excerpt, "")
+		return varying().ReplaceAllString(before.Excerpt, "") == varying().ReplaceAllString(now.Excerpt, "")
 	}
 	old := map[string]bool{}
 	for _, name := range before.Tests.Failures() {

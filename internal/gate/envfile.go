@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"syscall"
 )
@@ -58,8 +57,8 @@ func readRegular(open func(string, int, os.FileMode) (*os.File, error), path str
 }
 
 var (
-	envBlank = regexp.MustCompile(`\A[ \t]*(?:#[^\n]*)?(?:\n|\z)`)
-	envPair  = regexp.MustCompile(`\A[ \t]*(?:export[ \t]+)?([A-Za-z_][\w.]*)[ \t]*=` +
+	envBlank = pattern(`\A[ \t]*(?:#[^\n]*)?(?:\n|\z)`)
+	envPair  = pattern(`\A[ \t]*(?:export[ \t]+)?([A-Za-z_][\w.]*)[ \t]*=` +
 		`(?:[ \t]*("(?:[^"\\\x00]|\\[^\x00])*"|'[^'\x00]*')[ \t]*(?:#[^\n]*)?|(?:[ \t]*([^"'\s\x00][^\n\x00]*?))??(?:[ \t]+#[^\n]*)?[ \t]*)(?:\n|\z)`)
 	envEscapes = strings.NewReplacer(`\n`, "\n", `\r`, "\r", `\t`, "\t", `\"`, `"`, `\$`, `$`, `\\`, `\`)
 )
@@ -69,11 +68,11 @@ func parseEnv(text string) ([]string, error) {
 	text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
 	var pairs []string
 	for rest := text; rest != ""; {
-		if blank := envBlank.FindString(rest); blank != "" {
+		if blank := envBlank().FindString(rest); blank != "" {
 			rest = rest[len(blank):]
 			continue
 		}
-		m := envPair.FindStringSubmatch(rest)
+		m := envPair().FindStringSubmatch(rest)
 		if m == nil {
 			return nil, fmt.Errorf("line %d is not NAME=VALUE", 1+strings.Count(text[:len(text)-len(rest)], "\n"))
 		}

@@ -19,6 +19,10 @@ type Evidence struct {
 	// Committed is the checkpoint's tree, if one was made. It differs from Tree
 	// where the owner's uncommitted work was there for the tests.
 	Committed string `json:"committed,omitempty"`
+	// LeftOut lists the agent's files kept out of it, each with the reason, and
+	// Unhashed those that were there but that Tree does not cover.
+	LeftOut  []string `json:"left_out,omitempty"`
+	Unhashed []string `json:"outside_hash,omitempty"`
 	// Reference marks a baseline's results, which may cover only some validators.
 	// They serve for comparison and prove nothing.
 	Reference bool     `json:"reference,omitempty"`
@@ -104,6 +108,16 @@ func (e *Evidence) Compare(before []Result, deleted []string) {
 			c.Vanished = append(c.Vanished, "the tests in "+file)
 		}
 	}
+}
+
+// NeedsBaseline reports whether it is worth testing the baseline with a validator:
+// it counts tests, it failed, or it may have stopped counting them through an edit.
+func (e *Evidence) NeedsBaseline(v config.Validator) bool {
+	r := find(e.Results, Key(v))
+	if r == nil || r.TimedOut || r.Error != "" {
+		return false
+	}
+	return r.Tests != nil || !r.Passed() || len(e.EditedTests)+len(e.EditedDefinitions) > 0
 }
 
 func find(results []Result, key string) *Result {

@@ -15,12 +15,12 @@ const (
 
 var (
 	// failure matches how test runners and compilers open a failure's report.
-	failure = regexp.MustCompile(`^\s*(?:--- FAIL|FAIL\b|FAILED\b|ERROR\b|not ok |[●✕×✖✗] |panic: |fatal error: |E {2,}|Traceback |` +
+	failure = pattern(`^\s*(?:--- FAIL|FAIL\b|FAILED\b|ERROR\b|not ok |[●✕×✖✗] |panic: |fatal error: |E {2,}|Traceback |` +
 		`_{3,} .* _{3,}$|---- .* ----$|error(?:\[\w+\])?: |\w*(?:Error|Exception)(?: \[\w+\])?: |\S+\.\w+[:(]\d+[:,]\d+\)?:? )`)
 	// trouble matches what may be one. It is used when nothing is certain.
-	trouble = regexp.MustCompile(`(?i)\b(?:error|fail(?:ed|ure|s)?|fatal|panic|assert\w*|expected|not found|denied|refused)\b`)
+	trouble = pattern(`(?i)\b(?:error|fail(?:ed|ure|s)?|fatal|panic|assert\w*|expected|not found|denied|refused)\b`)
 	// clutter matches passing tests, and stack frames in the runners themselves.
-	clutter = regexp.MustCompile(`^\s*$|^\s*(?:[✓✔√] |PASS |ok\s|\?\s+\S+\s+\[no test files\]|test .* \.\.\. ok$|\d+: (?:core|std|__rustc)::|at /rustc/)|` +
+	clutter = pattern(`^\s*$|^\s*(?:[✓✔√] |PASS |ok\s|\?\s+\S+\s+\[no test files\]|test .* \.\.\. ok$|\d+: (?:core|std|__rustc)::|at /rustc/)|` +
 		`\(node:[\w/]+:\d+:\d+\)$|at .*node_modules/`)
 )
 
@@ -43,16 +43,16 @@ type passages struct {
 }
 
 func (e *excerpt) add(text string) {
-	if clutter.MatchString(text) {
+	if clutter().MatchString(text) {
 		return
 	}
 	e.n++
 	if e.recent = append(e.recent, numbered{e.n, text}); len(e.recent) > excerptEnd {
 		e.recent = e.recent[1:]
 	}
-	e.sure.add(e.recent, failure)
+	e.sure.add(e.recent, failure())
 	if len(e.sure.lines) == 0 {
-		e.possible.add(e.recent, trouble)
+		e.possible.add(e.recent, trouble())
 	}
 }
 

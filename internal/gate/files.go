@@ -2,7 +2,6 @@ package gate
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,19 +9,19 @@ import (
 )
 
 var (
-	testFile = regexp.MustCompile(`(?:^|/)(?:test_[^/]*\.\w+|test-[^/]*\.[cm]?[jt]s|test\.[cm]?[jt]s|tests?\.(?:rs|py)|[^/]*[_.-](?:tests?|spec)\.\w+|` +
+	testFile = pattern(`(?:^|/)(?:test_[^/]*\.\w+|test-[^/]*\.[cm]?[jt]s|test\.[cm]?[jt]s|tests?\.(?:rs|py)|[^/]*[_.-](?:tests?|spec)\.\w+|` +
 		`[^/]*(?:Tests?|IT|Spec)\.(?:java|kt|scala|groovy|cs|php|swift)|[^/]*\.(?:bats|feature))$`)
-	testFolder = regexp.MustCompile(`(?:^|/)(?:tests?|specs?|__tests__|e2e)/`)
-	fixture    = regexp.MustCompile(`(?:^|/)(?:testdata|fixtures?|__fixtures__|__snapshots__|__mocks__|test-classes|resources/test)/`)
+	testFolder = pattern(`(?:^|/)(?:tests?|specs?|__tests__|e2e)/`)
+	fixture    = pattern(`(?:^|/)(?:testdata|fixtures?|__fixtures__|__snapshots__|__mocks__|test-classes|resources/test)/`)
 
 	// definition matches the files that say which tests run, and how.
-	definition = regexp.MustCompile(`^(?:(?:GNUm|[Mm])akefile|.*\.mk|[Jj]ustfile|Taskfile\.ya?ml|Rakefile|package\.json|deno\.jsonc?|\.npmrc|` +
+	definition = pattern(`^(?:(?:GNUm|[Mm])akefile|.*\.mk|[Jj]ustfile|Taskfile\.ya?ml|Rakefile|package\.json|deno\.jsonc?|\.npmrc|` +
 		`(?:jest|vitest|vite|playwright|karma|ava)\.(?:conf|config|setup|workspace)\..*|\.mocharc\..*|\.rspec|phpunit\.xml.*|` +
 		`\.?pytest\.ini|conftest\.py|tox\.ini|noxfile\.py|setup\.cfg|pyproject\.toml|\.coveragerc|Cargo\.toml|build\.rs|go\.work|` +
 		`pom\.xml|(?:build|settings)\.gradle(?:\.kts)?|CMakeLists\.txt|\.golangci\.\w+)$`)
 
 	// report matches what test runs leave behind, and projects forget to ignore.
-	report = regexp.MustCompile(`(?:^|/)(?:(?:coverage|htmlcov|test-results|test-reports|surefire-reports|playwright-report|target/(?:debug|release|tmp))/.*|` +
+	report = pattern(`(?:^|/)(?:(?:coverage|htmlcov|test-results|test-reports|surefire-reports|playwright-report|target/(?:debug|release|tmp))/.*|` +
 		`target/(?:CACHEDIR\.TAG|\.rustc_info\.json)|[^/]*\.egg-info/.*|\.coverage(?:\.[^/]*)?|(?:c|cover|coverage|cpu|mem|profile)\.(?:out|txt|xml|html|json|cov|prof)|` +
 		`lcov\.info|[^/]*(?i:junit|report|results?)[^/]*\.xml|TEST-[^/]*\.xml|[^/]*\.(?:log|coverprofile|tsbuildinfo|gcda|gcno|profraw)|\.eslintcache)$`)
 
@@ -32,17 +31,19 @@ var (
 )
 
 // IsTestFile reports whether a file, named as git does, holds tests by its name.
-func IsTestFile(file string) bool { return testFile.MatchString(file) && !fixture.MatchString(file) }
+func IsTestFile(file string) bool {
+	return testFile().MatchString(file) && !fixture().MatchString(file)
+}
 
 // IsTest reports whether a file is a test or belongs to one.
 func IsTest(file string) bool {
-	return testFile.MatchString(file) || testFolder.MatchString(file) || fixture.MatchString(file)
+	return testFile().MatchString(file) || testFolder().MatchString(file) || fixture().MatchString(file)
 }
 
 // DefinesTests reports whether a file has a say in what the validators run: it
 // configures a build or test tool, or a validator's command names it.
 func DefinesTests(file string, validators []config.Validator) bool {
-	if definition.MatchString(path.Base(file)) {
+	if definition().MatchString(path.Base(file)) {
 		return true
 	}
 	return slices.ContainsFunc(validators, func(v config.Validator) bool {
@@ -61,7 +62,7 @@ func IsDependencies(name string) bool { return slices.Contains(dependencies, nam
 // IsCache reports whether a file lies in a tool's cache or among installed
 // packages. A new one is nobody's work, even where git does not ignore it.
 func IsCache(file string) bool {
-	if fixture.MatchString(file) {
+	if fixture().MatchString(file) {
 		return false
 	}
 	for dir := range strings.SplitSeq(path.Dir(file), "/") {
@@ -76,5 +77,5 @@ func IsCache(file string) bool {
 // by-product, such as a coverage report, and not a change to the work. A lock
 // file is one only if the validator created it.
 func IsArtefact(file string, created bool) bool {
-	return IsCache(file) || report.MatchString(file) || created && slices.Contains(lockFiles, path.Base(file))
+	return IsCache(file) || report().MatchString(file) || created && slices.Contains(lockFiles, path.Base(file))
 }

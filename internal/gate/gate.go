@@ -64,7 +64,7 @@ type Gate struct {
 }
 
 // An Event is one step of progress: a validator's start, a redacted line of
-// its output, its result, or a note from the gate's caller.
+// its output (the first few, then one now and then), its result, or a note from the gate's caller.
 type Event struct {
 	Start  string  `json:"start,omitempty"`
 	Line   string  `json:"line,omitempty"`
@@ -153,6 +153,19 @@ func (g *Gate) tell(e Event) {
 	}
 }
 
+// trickle returns the function that passes on enough output to show life, and
+// too little to flood a terminal or an agent's context.
+func (g *Gate) trickle() func(line string) {
+	const first, pause = 10, 2 * time.Second
+	shown, last := 0, time.Now()
+	return func(line string) {
+		if strings.TrimSpace(line) != "" && (shown < first || time.Since(last) > pause) {
+			shown, last = shown+1, time.Now()
+			g.tell(Event{Line: line})
+		}
+	}
+}
+
 func (g *Gate) validate(ctx context.Context, dir string, v config.Validator, reports *reportFinder) Result {
 	secrets, err := g.readEnvFile(v.EnvFile)
 	mask := g.mask(secrets)
@@ -168,7 +181,7 @@ func (g *Gate) validate(ctx context.Context, dir string, v config.Validator, rep
 	}
 	ctx, cancel := context.WithTimeout(ctx, v.Timeout)
 	defer cancel()
-	out := newOutput(dir, mask, func(line string) { g.tell(Event{Line: line}) })
+	out := newOutput(dir, mask, g.trickle())
 	start := time.Now()
 	r.Exit, err = g.Runner.Run(ctx, Command{
 		Argv: []string{"bash", "-e", "-o", "pipefail", "-c", v.Run},

@@ -3,7 +3,6 @@ package gate
 import (
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -11,9 +10,9 @@ import (
 const goFormat = "go test"
 
 var (
-	goSwitch  = regexp.MustCompile(`^=== (RUN|PAUSE|CONT|NAME) +(\S*)$`)
-	goResult  = regexp.MustCompile(`--- (PASS|FAIL|SKIP): (\S+) \(\d+\.\d+s\)$`)
-	goPackage = regexp.MustCompile(`^(ok  |FAIL|\?   )\t(\S+)(?:\t(\(cached\)|\d+\.\d+s).*|[ \t](\[[a-z ]+\]))$`)
+	goSwitch  = pattern(`^=== (RUN|PAUSE|CONT|NAME) +(\S*)$`)
+	goResult  = pattern(`--- (PASS|FAIL|SKIP): (\S+) \(\d+\.\d+s\)$`)
+	goPackage = pattern(`^(ok  |FAIL|\?   )\t(\S+)(?:\t(\(cached\)|\d+\.\d+s).*|[ \t](\[[a-z ]+\]))$`)
 	goStatus  = map[string]Status{"PASS": Passed, "FAIL": Failed, "SKIP": Skipped, "pass": Passed, "fail": Failed, "skip": Skipped}
 )
 
@@ -37,18 +36,18 @@ func (g *goReader) read(line string, t *Tests) bool {
 	if strings.HasPrefix(line, `{"`) && g.readJSON(line, t) {
 		return true
 	}
-	if m := goPackage.FindStringSubmatch(line); m != nil {
+	if m := goPackage().FindStringSubmatch(line); m != nil {
 		g.endPackage(m[2], line, t)
 		return true
 	}
-	if m := goSwitch.FindStringSubmatch(line); m != nil {
+	if m := goSwitch().FindStringSubmatch(line); m != nil {
 		if g.current = m[2]; m[1] == "RUN" {
 			g.start(m[2])
 		}
 		return true
 	}
 	if len(g.running) > 0 && strings.Contains(line, "--- ") {
-		if m := goResult.FindStringSubmatch(line); m != nil && g.running[m[2]] != nil {
+		if m := goResult().FindStringSubmatch(line); m != nil && g.running[m[2]] != nil {
 			g.current = ""
 			g.end(m[2], goStatus[m[1]], line)
 			if len(g.ended) < maxCases {
@@ -152,7 +151,7 @@ func (g *goReader) readJSON(line string, t *Tests) bool {
 		addGoCase(t, e.Package, e.Test, status)
 	case e.Action == "run":
 		g.start(key)
-	case text == "" || text == "PASS" || goSwitch.MatchString(text) || goResult.MatchString(text):
+	case text == "" || text == "PASS" || goSwitch().MatchString(text) || goResult().MatchString(text):
 	case g.running[key] != nil:
 		g.hold(g.running[key], text)
 	default:

@@ -66,7 +66,7 @@ func (f *reportFinder) read(wanted bool) *Tests {
 	var all Tests
 	for _, path := range paths {
 		// Build tools copy test data about, and sample reports with it.
-		if fixture.MatchString(path) {
+		if fixture().MatchString(path) {
 			continue
 		}
 		text, err := readRegular(root.OpenFile, path, maxReport)

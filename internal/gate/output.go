@@ -70,13 +70,18 @@ func (o *output) finish() *Tests {
 	return &o.tests
 }
 
-var escapes = regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(?:\a|\x1b\\)|[(][A-Z])`)
+// pattern compiles an expression on first use, so that no other command pays for it.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+var escapes = pattern(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(?:\a|\x1b\\)|[(][A-Z])`)
 
 func (o *output) endLine() {
 	line := strings.TrimRight(string(o.partial), "\r\n")
 	o.partial = o.partial[:0]
 	if strings.Contains(line, "\x1b") {
-		line = escapes.ReplaceAllString(line, "")
+		line = escapes().ReplaceAllString(line, "")
 	}
 	line = line[strings.LastIndexByte(line, '\r')+1:] // what a progress bar leaves on screen
 	if o.goTest.read(line, &o.tests) {

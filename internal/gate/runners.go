@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 )
@@ -18,7 +17,7 @@ var marks = map[string]Status{
 	"✓": Passed, "√": Passed, "✔": Passed, "✕": Failed, "×": Failed, "✖": Failed, "○": Skipped, "✎": Skipped, "↓": Skipped, "□": Skipped, "﹣": Skipped,
 }
 
-var counted = regexp.MustCompile(`\b(\d{1,9}) ([a-z]+)`)
+var counted = pattern(`\b(\d{1,9}) ([a-z]+)`)
 
 // pending holds the tests that a runner has named, until its summary confirms
 // that the lines were its own.
@@ -34,7 +33,7 @@ func (p *pending) add(c Case) {
 // confirm counts a summary such as "1 failed, 2 passed".
 func (p *pending) confirm(t *Tests, format, summary string) {
 	t.count(format, Passed, 0)
-	for _, m := range counted.FindAllStringSubmatch(summary, -1) {
+	for _, m := range counted().FindAllStringSubmatch(summary, -1) {
 		n, _ := strconv.Atoi(m[1])
 		t.count(format, words[m[2]], n)
 	}
@@ -43,8 +42,8 @@ func (p *pending) confirm(t *Tests, format, summary string) {
 }
 
 var (
-	pytestCase    = regexp.MustCompile(`^(PASSED|FAILED|ERROR|XFAIL|XPASS) (?:(.+?\.\w+)::)?([^\s\[]+)(\[.*?\])?(?: .*)?$`)
-	pytestSummary = regexp.MustCompile(`^(?:=+ )?(no tests ran|\d+ (?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?)(?:, \d+ [a-z ]+)*) in \d+\.\d+s(?: \([\d:]+\))?(?: =+)?$`)
+	pytestCase    = pattern(`^(PASSED|FAILED|ERROR|XFAIL|XPASS) (?:(.+?\.\w+)::)?([^\s\[]+)(\[.*?\])?(?: .*)?$`)
+	pytestSummary = pattern(`^(?:=+ )?(no tests ran|\d+ (?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?)(?:, \d+ [a-z ]+)*) in \d+\.\d+s(?: \([\d:]+\))?(?: =+)?$`)
 )
 
 type pytestReader struct {
@@ -55,10 +54,10 @@ type pytestReader struct {
 func (r *pytestReader) read(line string, t *Tests) bool {
 	if strings.Contains(line, "= short test summary info =") {
 		r.listing, r.cases = true, nil
-	} else if m := pytestSummary.FindStringSubmatch(line); m != nil {
+	} else if m := pytestSummary().FindStringSubmatch(line); m != nil {
 		r.listing = false
 		r.confirm(t, "pytest", m[1])
-	} else if m := pytestCase.FindStringSubmatch(line); m != nil && r.listing {
+	} else if m := pytestCase().FindStringSubmatch(line); m != nil && r.listing {
 		c := Case{In: m[2], Name: m[3] + m[4], Status: words[strings.ToLower(m[1])]}
 		if m[4] != "" {
 			c.Group = m[3]
@@ -86,9 +85,9 @@ func (o outline) name(depth int, title string) string {
 }
 
 var (
-	jestFile    = regexp.MustCompile(`^ ?(?:PASS|FAIL) +\S`)
-	jestCase    = regexp.MustCompile(`^((?:  )+)(?:([✓√✕×]) |(○) skipped |(✎) todo )?(\S.*?)(?: \([\d.]+ m?s\))?$`)
-	jestSummary = regexp.MustCompile(`^Tests: +((?:\d+ \w+, )*\d+ total)$`)
+	jestFile    = pattern(`^ ?(?:PASS|FAIL) +\S`)
+	jestCase    = pattern(`^((?:  )+)(?:([✓√✕×]) |(○) skipped |(✎) todo )?(\S.*?)(?: \([\d.]+ m?s\))?$`)
+	jestSummary = pattern(`^Tests: +((?:\d+ \w+, )*\d+ total)$`)
 )
 
 type jestReader struct {
@@ -98,14 +97,14 @@ type jestReader struct {
 }
 
 func (r *jestReader) read(line string, t *Tests) bool {
-	if jestFile.MatchString(line) {
+	if jestFile().MatchString(line) {
 		r.listing, r.outline = true, nil
-	} else if m := jestSummary.FindStringSubmatch(line); m != nil {
+	} else if m := jestSummary().FindStringSubmatch(line); m != nil {
 		r.confirm(t, "jest", m[1])
 	} else if strings.HasPrefix(line, "No tests found, exiting with code") {
 		r.confirm(t, "jest", "")
 	} else if r.listing {
-		m := jestCase.FindStringSubmatch(line)
+		m := jestCase().FindStringSubmatch(line)
 		if r.listing = m != nil && !strings.HasPrefix(m[5], "● "); !r.listing {
 			return false
 		}
@@ -119,16 +118,16 @@ func (r *jestReader) read(line string, t *Tests) bool {
 }
 
 var (
-	vitestCase    = regexp.MustCompile(`^ ([✓×↓□]) (.+?) > (.+?)(?: \d+ms)?(?: \((?:retry|repeat) x\d+\))*(?: \d+ MB heap used)?$`)
-	vitestSummary = regexp.MustCompile(`^ {2,6}Tests  (no tests|\d+ [a-z ]+(?: \| \d+ [a-z ]+)* \(\d+\))$`)
+	vitestCase    = pattern(`^ ([✓×↓□]) (.+?) > (.+?)(?: \d+ms)?(?: \((?:retry|repeat) x\d+\))*(?: \d+ MB heap used)?$`)
+	vitestSummary = pattern(`^ {2,6}Tests  (no tests|\d+ [a-z ]+(?: \| \d+ [a-z ]+)* \(\d+\))$`)
 )
 
 type vitestReader struct{ pending }
 
 func (r *vitestReader) read(line string, t *Tests) bool {
-	if m := vitestCase.FindStringSubmatch(line); m != nil {
+	if m := vitestCase().FindStringSubmatch(line); m != nil {
 		r.add(Case{In: m[2], Name: m[3], Status: marks[m[1]]})
-	} else if m := vitestSummary.FindStringSubmatch(line); m != nil {
+	} else if m := vitestSummary().FindStringSubmatch(line); m != nil {
 		r.confirm(t, "vitest", m[1])
 	} else if strings.HasPrefix(line, "No test files found, exiting with code") {
 		r.confirm(t, "vitest", "")
@@ -137,12 +136,12 @@ func (r *vitestReader) read(line string, t *Tests) bool {
 }
 
 var (
-	nodeTAPStart = regexp.MustCompile(`^((?:    )*)# Subtest: (.*)$`)
-	nodeTAPCase  = regexp.MustCompile(`^((?:    )*)(ok|not ok) \d+ - (.*?)( # (?:SKIP|TODO).*)?$`)
-	nodeTAPFrame = regexp.MustCompile(`^ *(?:---|\.\.\.|duration_ms: [\d.]+|type: '(?:suite|test)'|1\.\.\d+)$`)
-	nodeSuite    = regexp.MustCompile(`^((?:  )*)▶ (.*)$`)
-	nodeCase     = regexp.MustCompile(`^((?:  )*)([✔✖﹣⚠]) (.*) \([\d.]+ms\)( # .*)?$`)
-	nodeCount    = regexp.MustCompile(`^(?:#|ℹ) (tests|suites|pass|fail|cancelled|skipped|todo|duration_ms) ([\d.]+)$`)
+	nodeTAPStart = pattern(`^((?:    )*)# Subtest: (.*)$`)
+	nodeTAPCase  = pattern(`^((?:    )*)(ok|not ok) \d+ - (.*?)( # (?:SKIP|TODO).*)?$`)
+	nodeTAPFrame = pattern(`^ *(?:---|\.\.\.|duration_ms: [\d.]+|type: '(?:suite|test)'|1\.\.\d+)$`)
+	nodeSuite    = pattern(`^((?:  )*)▶ (.*)$`)
+	nodeCase     = pattern(`^((?:  )*)([✔✖﹣⚠]) (.*) \([\d.]+ms\)( # .*)?$`)
+	nodeCount    = pattern(`^(?:#|ℹ) (tests|suites|pass|fail|cancelled|skipped|todo|duration_ms) ([\d.]+)$`)
 )
 
 // nodeReader follows node --test, in its TAP and spec forms. Suites are named
@@ -155,20 +154,20 @@ type nodeReader struct {
 }
 
 func (r *nodeReader) read(line string, t *Tests) bool {
-	if m := nodeCount.FindStringSubmatch(line); m != nil {
+	if m := nodeCount().FindStringSubmatch(line); m != nil {
 		r.readCount(m[1], m[2], t)
-	} else if m := nodeTAPStart.FindStringSubmatch(line); m != nil {
+	} else if m := nodeTAPStart().FindStringSubmatch(line); m != nil {
 		r.tap = true
 		r.enter(len(m[1])/4, m[2])
 		return true
-	} else if m := nodeSuite.FindStringSubmatch(line); m != nil {
+	} else if m := nodeSuite().FindStringSubmatch(line); m != nil {
 		r.enter(len(m[1])/2, m[2])
-	} else if m := nodeTAPCase.FindStringSubmatch(line); m != nil {
+	} else if m := nodeTAPCase().FindStringSubmatch(line); m != nil {
 		r.addCase(len(m[1])/4, m[3], m[2] == "ok", m[4] != "")
-	} else if m := nodeCase.FindStringSubmatch(line); m != nil {
+	} else if m := nodeCase().FindStringSubmatch(line); m != nil {
 		r.addCase(len(m[1])/2, m[3], m[2] == "✔", m[4] != "")
 	}
-	return r.tap && nodeTAPFrame.MatchString(line)
+	return r.tap && nodeTAPFrame().MatchString(line)
 }
 
 func (r *nodeReader) addCase(depth int, title string, ok, skipped bool) {
@@ -196,16 +195,16 @@ func (r *nodeReader) readCount(word, n string, t *Tests) {
 
 var (
 	// A doc test's name holds its line number, which moves.
-	cargoCase    = regexp.MustCompile(`^test (.+?)(?: \(line \d+\))?(?: - [a-z ]+)? \.\.\. (ok|FAILED|ignored)(?:, .*)?$`)
-	cargoSummary = regexp.MustCompile(`^test result: (?:ok|FAILED)\. (\d+ passed; \d+ failed; \d+ ignored);`)
+	cargoCase    = pattern(`^test (.+?)(?: \(line \d+\))?(?: - [a-z ]+)? \.\.\. (ok|FAILED|ignored)(?:, .*)?$`)
+	cargoSummary = pattern(`^test result: (?:ok|FAILED)\. (\d+ passed; \d+ failed; \d+ ignored);`)
 )
 
 type cargoReader struct{ pending }
 
 func (r *cargoReader) read(line string, t *Tests) bool {
-	if m := cargoSummary.FindStringSubmatch(line); m != nil {
+	if m := cargoSummary().FindStringSubmatch(line); m != nil {
 		r.confirm(t, "cargo test", m[1])
-	} else if m := cargoCase.FindStringSubmatch(line); m != nil {
+	} else if m := cargoCase().FindStringSubmatch(line); m != nil {
 		c := Case{Name: m[1], Status: words[strings.ToLower(m[2])]}
 		if at := strings.LastIndex(c.Name, "::"); at > 0 {
 			c.In, c.Name = c.Name[:at], c.Name[at+2:]

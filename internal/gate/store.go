@@ -6,7 +6,6 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -22,7 +21,7 @@ const version = 1
 type Store string
 
 // An id is the start of the tree's hash, then the time.
-var validID = regexp.MustCompile(`^([0-9a-f]{12})-[0-9a-z]+$`)
+var validID = pattern(`^([0-9a-f]{12})-[0-9a-z]+$`)
 
 // Save writes e, giving it an id if it has none.
 func (s Store) Save(e *Evidence) error {
@@ -47,7 +46,7 @@ func (s Store) Save(e *Evidence) error {
 }
 
 func (s Store) path(id string) (string, error) {
-	m := validID.FindStringSubmatch(id)
+	m := validID().FindStringSubmatch(id)
 	if m == nil {
 		return "", fmt.Errorf("%q is not the id of any evidence", id)
 	}

@@ -20,9 +20,16 @@ type Baseline struct {
 // of each baseline.
 func Compare(b *testing.B, subject func(), baselines ...Baseline) {
 	b.Helper()
+	CompareAfter(b, func() {}, subject, baselines...)
+}
+
+// CompareAfter is [Compare] with an untimed step before each round.
+func CompareAfter(b *testing.B, prepare, subject func(), baselines ...Baseline) {
+	b.Helper()
 	all := append([]Baseline{{Run: subject}}, baselines...)
 	times := make([][]time.Duration, len(all))
 	for round := 0; b.Loop(); round++ {
+		prepare()
 		for turn := range all {
 			i := (turn + round) % len(all)
 			start := time.Now()

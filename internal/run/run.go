@@ -131,6 +131,10 @@ func Confined(dir state.Dir) bool {
 	return noDoor == nil && noOwner != nil && noLock != nil
 }
 
+// ErrTreeBusy is the error for a second run in one tree.
+var ErrTreeBusy = errors.New("another run is at work in this tree, and their changes could not be told apart; " +
+	"give this one its own with `agentrelay run --worktree`, or end that one with `agentrelay stop`")
+
 // RequireOwner returns [ErrSupervised] if this process belongs to one of the
 // workspace's runs.
 func RequireOwner(dir state.Dir) error {

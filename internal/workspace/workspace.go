@@ -58,6 +58,19 @@ func Find(dir string) (*Workspace, error) {
 	return w, err
 }
 
+// FindInstalled is [Find], but also finds a workspace whose .git has been deleted,
+// by its state folder.
+func FindInstalled(dir string) (*Workspace, error) {
+	w, err := Find(dir)
+	for root := dir; root != filepath.Dir(root) && (err != nil || root != w.Root); root = filepath.Dir(root) {
+		gitDir := filepath.Join(root, ".git")
+		if folder, err := stateDir(gitDir); err == nil && exists(folder.Trust()) {
+			return &Workspace{Root: root, GitDir: gitDir, Main: root, CommonDir: gitDir, State: folder}, nil
+		}
+	}
+	return w, err
+}
+
 // Enclosing returns the nearest tree, of any repository, that holds dir, which
 // must be absolute and free of symlinks.
 func Enclosing(dir string) (Tree, bool) {

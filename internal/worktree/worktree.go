@@ -13,7 +13,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -30,6 +29,8 @@ type Worktree struct {
 	Root string `json:"root"`
 	// Branch is its short name, or "" if HEAD is detached.
 	Branch string `json:"branch"`
+	// Start is the commit that [Create] began it at.
+	Start string `json:"start,omitempty"`
 }
 
 // ErrNoCommit is the error for a repository with nothing to check out.
@@ -56,17 +57,15 @@ func Create(ctx context.Context, trusted *trust.Record, from, name string) (Work
 	if err != nil {
 		return Worktree{}, err
 	}
-	w := Worktree{Root: root, Branch: BranchPrefix + filepath.Base(root)}
+	w := Worktree{Root: root, Branch: BranchPrefix + filepath.Base(root), Start: head}
 	if _, err := git.Output(ctx, "worktree", "add", "--quiet", "--no-track", "-b", w.Branch, root, head); err != nil {
 		return Worktree{}, errors.Join(fmt.Errorf("making the worktree: %w", err), os.RemoveAll(root))
 	}
 	return w, nil
 }
 
-var unfit = regexp.MustCompile(`[^a-z0-9]+`)
-
 func slug(name string) string {
-	name = strings.Trim(unfit.ReplaceAllString(strings.ToLower(name), "-"), "-")
+	name = strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }), "-")
 	if name == "" {
 		return "work"
 	}
@@ -116,30 +115,22 @@ func Branch(ctx context.Context, git *repo.Repo) string {
 }
 
 // Retire removes an agent's worktree and its branch, provided that it has no
-// uncommitted work and that each of its commits, or an equal one, is in the HEAD
-// of the tree into. It reports whether it did. Ignored files go with it.
-func Retire(ctx context.Context, trusted *trust.Record, w Worktree, into string) (bool, error) {
+// uncommitted work and no commit beyond kept. It reports whether it did. Ignored
+// files go with it.
+func Retire(ctx context.Context, trusted *trust.Record, w Worktree, kept string) bool {
 	git, err := trusted.Repo(w.Root)
-	if err != nil || !Ours(trusted, w.Root) || w.Root == into || Branch(ctx, git) != w.Branch {
-		return false, err
-	}
-	owners, err := trusted.Repo(into)
-	if err != nil {
-		return false, err
+	if err != nil || !Ours(trusted, w.Root) || Branch(ctx, git) != w.Branch {
+		return false
 	}
 	dirty, err := git.Output(ctx, "status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none")
 	if err != nil || len(dirty) > 0 {
-		return false, err
+		return false
 	}
-	ahead, err := owners.Output(ctx, "rev-list", "--cherry-pick", "--right-only", "HEAD...refs/heads/"+w.Branch, "--")
-	if err != nil || len(ahead) > 0 {
-		return false, err
+	// This fails unless the branch is still at kept.
+	if _, err := git.Output(ctx, "update-ref", "-d", "refs/heads/"+w.Branch, kept); err != nil {
+		return false
 	}
-	if err := remove(git); err != nil {
-		return false, err
-	}
-	_, err = owners.Output(ctx, "update-ref", "-d", "refs/heads/"+w.Branch)
-	return err == nil, err
+	return remove(git) == nil
 }
 
 // remove deletes a worktree and git's record of it, as "git worktree remove"

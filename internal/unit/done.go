@@ -1,0 +1,278 @@
+package unit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"agentrelay/internal/checkpoint"
+	"agentrelay/internal/gate"
+)
+
+// A Claim asks for the gate.
+type Claim struct {
+	// Message is the checkpoint's; the default is the unit's name.
+	Message string `json:"message,omitempty"`
+
+	// The rest is the owner's alone to say.
+
+	// Confirmed lists the files that the owner has agreed to commit. Any other
+	// change is taken to be theirs.
+	Confirmed []string `json:"confirmed,omitempty"`
+	// AcceptLoss accepts whichever tests vanished or became skipped.
+	AcceptLoss bool `json:"accept_loss,omitempty"`
+	// AcceptEvidence accepts the loss in the evidence with this id. If the tree is
+	// still the one tested, the validators do not run again.
+	AcceptEvidence string `json:"accept_evidence,omitempty"`
+}
+
+// An Outcome is the result of [Tree.Done].
+type Outcome struct {
+	// State is the gate's answer.
+	State State `json:"state"`
+	Unit  *Unit `json:"unit"`
+	// Evidence lacks the whole output and the names of passing tests.
+	Evidence *gate.Evidence `json:"evidence"`
+	// Checkpoint is nil if nothing was committed. If the gate passed, Note says why.
+	Checkpoint *Checkpoint `json:"checkpoint"`
+	Note       string      `json:"note,omitempty"`
+}
+
+// Done runs the gate on the tree as it is, and checkpoints if it passes. With no
+// unit open it makes one for this attempt alone, in which only the last unit's
+// leftovers are the agent's.
+func (t *Tree) Done(ctx context.Context, c Claim) (*Outcome, error) {
+	unlock, err := t.exclusive(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	if err := t.work.InProgress(); err != nil {
+		return nil, err
+	}
+	a := &attempt{Tree: t, Claim: c}
+	if err := t.update(ctx, func(s *slot) error { return a.prepare(ctx, s) }); err != nil {
+		return nil, err
+	}
+	if a.passing != nil {
+		defer t.release(a.baseline)
+	}
+	if err := a.judge(ctx); err != nil {
+		return nil, err
+	}
+	// Once the gate has answered, a caller who hangs up leaves nothing half done.
+	ctx = context.WithoutCancel(ctx)
+	if err := t.update(ctx, func(s *slot) error { return a.conclude(ctx, s) }); err != nil {
+		return nil, err
+	}
+	return &a.outcome, nil
+}
+
+// An attempt is one call of [Tree.Done].
+type attempt struct {
+	*Tree
+	Claim
+	baseline, reference *checkpoint.Baseline
+	// passing holds the unit made for this attempt alone. It is never stored as
+	// open, or a crash would make the owner's next edits the agent's.
+	passing *slot
+	scan    *checkpoint.Scan
+	found   *gate.Evidence
+	outcome Outcome
+}
+
+func (a *attempt) prepare(ctx context.Context, s *slot) error {
+	if s.Unit == nil {
+		a.passing = &slot{Leftovers: s.Leftovers, Unproven: s.Unproven}
+		name := a.subject()
+		if s.Leftovers != nil {
+			name = s.LastName
+		}
+		if err := a.open(ctx, a.passing, name); err != nil {
+			return err
+		}
+		a.baseline, a.reference = a.passing.Baseline, a.passing.reference()
+		return errUnchanged
+	}
+	if a.baseline, a.reference = s.Baseline, s.reference(); a.Confirmed == nil {
+		return errUnchanged
+	}
+	changed, err := a.work.Changed(ctx, s.Baseline)
+	if err != nil {
+		return err
+	}
+	confirmed := slices.Sorted(slices.Values(a.Confirmed))
+	changed = slices.DeleteFunc(changed, func(path string) bool {
+		_, found := slices.BinarySearch(confirmed, string([]rune(path))) // as JSON mends a name that is not UTF-8
+		return found
+	})
+	err = a.work.HandOver(ctx, s.Baseline, changed)
+	s.Attended, a.reference = false, s.reference()
+	return err
+}
+
+func (a *attempt) subject() string {
+	subject, _, _ := strings.Cut(strings.TrimSpace(a.Message), "\n")
+	return subject
+}
+
+// judge tests the tree, and decides.
+func (a *attempt) judge(ctx context.Context) (err error) {
+	if a.scan, err = a.work.Scan(ctx, a.baseline); err != nil {
+		return err
+	}
+	if seen, err := a.evidence.Load(a.AcceptEvidence); err == nil && seen.Tree == a.scan.Tree && seen.Covers(a.trusted.Config.Validators) {
+		a.found, seen.ID, seen.Time = seen, "", time.Now().UTC()
+		seen.Baseline.Accepted, seen.Forbidden = true, a.scan.Secrets
+		seen.Decide()
+		return nil
+	}
+
+	e := &gate.Evidence{Time: time.Now().UTC()}
+	if e.Results, err = a.gate(a.Progress).Validate(ctx, a.Root, a.trusted.Config.Validators); err != nil {
+		return err
+	}
+	if err := a.noteMoves(ctx, e); err != nil {
+		return err
+	}
+	if err := a.compare(ctx, e, a.reference); err != nil {
+		return err
+	}
+	a.found, e.Baseline.Accepted = e, a.AcceptLoss && e.Baseline.Any()
+	e.Decide()
+	return nil
+}
+
+// noteMoves looks at the tree again, and records what changed while it was
+// tested. If that is only by-products, a.scan becomes the tree without them.
+func (a *attempt) noteMoves(ctx context.Context, e *gate.Evidence) error {
+	before := a.scan
+	after, err := a.work.Rescan(ctx, before)
+	if err != nil {
+		return err
+	}
+	moved := after.Since(before)
+	if e.Artefacts, err = a.artefacts(ctx, before.Tree, moved); err != nil {
+		return err
+	}
+	if len(e.Artefacts) > 0 {
+		a.dispose(e.Artefacts)
+		if after, err = a.work.Scan(ctx, a.baseline); err != nil {
+			return err
+		}
+		moved = union(moved, after.Since(before))
+	}
+	if e.Moved = without(moved, e.Artefacts); len(e.Moved) == 0 {
+		a.scan = after
+	}
+	e.Tree, e.Unhashed, e.Forbidden = a.scan.Tree, a.scan.Outside, union(before.Secrets, after.Secrets)
+	return nil
+}
+
+// conclude stores the evidence, commits if it passed, and brings the unit up to date.
+func (a *attempt) conclude(ctx context.Context, s *slot) error {
+	if a.passing != nil {
+		s.Unit, s.Baseline = a.passing.Unit, a.passing.Baseline
+	}
+	u, e := s.Unit, a.found
+	var err error
+	if e.Passed() && !s.Attended {
+		err = a.commit(ctx, s)
+	} else {
+		err = a.evidence.Save(e)
+	}
+	if err != nil {
+		return err
+	}
+
+	u.Attempts = append(u.Attempts, Attempt{Time: e.Time, Evidence: e.ID, Tree: e.Tree, Passed: e.Passed()})
+	u.State, u.Reasons = stateOf(e), nil
+	for _, reason := range e.Reasons {
+		u.Reasons = append(u.Reasons, reason.Text)
+	}
+	u.EditedTests = union(u.EditedTests, e.EditedTests, e.EditedDefinitions)
+	s.Artefacts = a.remember(s.Artefacts, e.Artefacts)
+	a.outcome.State, a.outcome.Unit, a.outcome.Evidence = u.State, u, e.Brief()
+
+	switch {
+	case e.Passed() && s.Attended:
+		a.outcome.Note = "the checkpoint waits for the owner, who confirms its files when this run ends"
+	case e.Passed() && u.Run == "":
+		return a.close(s)
+	case e.Passed():
+		old := s.Baseline
+		if a.rebase(ctx, s) != nil {
+			return a.close(s)
+		}
+		a.release(old)
+	case u.Run == "":
+		// No run will end this unit, so note now what is the agent's.
+		var p pending
+		if p, err = a.pending(ctx, s.Baseline); err == nil {
+			u.Pending, err = p.all(), a.noteLeftovers(ctx, s, p)
+		}
+		if err == nil && a.passing != nil {
+			err = a.close(s)
+		}
+	}
+	return err
+}
+
+func stateOf(e *gate.Evidence) State {
+	switch {
+	case e.Passed():
+		return Done
+	case e.Only(gate.NoValidators):
+		return Unverified
+	}
+	return Failed
+}
+
+// commit makes the checkpoint, after the evidence that it cites is safe on disk.
+func (a *attempt) commit(ctx context.Context, s *slot) error {
+	u, e := s.Unit, a.found
+	plan, err := a.work.Plan(ctx, a.scan)
+	if err != nil {
+		return errors.Join(err, a.evidence.Save(e))
+	}
+	e.Committed = plan.Tree
+	for _, path := range plan.LeftOut {
+		e.LeftOut = append(e.LeftOut, fmt.Sprintf("%s (%s)", path, plan.Why[path]))
+	}
+	if err := a.evidence.Save(e); err != nil {
+		return err
+	}
+	s.Leftovers, s.Unproven = nil, span{}
+	u.Pending, u.LeftOut = nil, union(u.LeftOut, plan.LeftOut)
+	u.OwnersTouched = union(u.OwnersTouched, owned(s.Baseline, slices.Concat(plan.LeftOut, plan.Files)))
+	if plan.Empty() {
+		if a.outcome.Note = "the agent changed nothing that could be committed"; a.passing != nil {
+			a.outcome.Note = "no unit was open, so all uncommitted work counts as the owner's; start one with `agentrelay begin`"
+		}
+		return a.work.Return(ctx, s.Baseline)
+	}
+	made, err := a.work.Commit(ctx, plan, checkpoint.Message{
+		Text: cmp.Or(a.Redactor.String(strings.TrimSpace(a.Message)), a.Redactor.Clip(u.Name, 100), u.ID), Unit: u.ID, Evidence: e.ID,
+		Trailers: []string{fmt.Sprintf("AgentRelay-Tests: %s", e.Tests())},
+	})
+	if err != nil {
+		e.Committed = ""
+		return errors.Join(err, a.evidence.Save(e))
+	}
+	a.outcome.Checkpoint = &Checkpoint{Commit: made.Commit, Evidence: e.ID, Files: plan.Files}
+	u.Checkpoints = append(u.Checkpoints, *a.outcome.Checkpoint)
+	return nil
+}
+
+// without returns the entries of list that are not among others.
+func without(list, others []string) []string {
+	sorted := slices.Sorted(slices.Values(others))
+	return slices.DeleteFunc(slices.Clone(list), func(s string) bool {
+		_, found := slices.BinarySearch(sorted, s)
+		return found
+	})
+}

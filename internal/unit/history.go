@@ -1,0 +1,179 @@
+package unit
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentrelay/internal/checkpoint"
+	"agentrelay/internal/gate"
+	"agentrelay/internal/run"
+	"agentrelay/internal/worktree"
+)
+
+// A Listed is a checkpoint, with what the stored evidence says of it.
+type Listed struct {
+	checkpoint.Checkpoint
+	// Verified means that passing evidence is on record for this very tree.
+	// Anyone can write a commit that looks like a checkpoint.
+	Verified bool `json:"verified"`
+	// Tests is nil if they were not measured.
+	Tests *gate.Tests `json:"tests"`
+}
+
+// Checkpoints lists those on the tree's branch, newest first.
+func (t *Tree) Checkpoints(ctx context.Context) ([]Listed, error) {
+	list, err := t.work.List(ctx, "")
+	return t.verify(list), err
+}
+
+func (t *Tree) verify(checkpoints []checkpoint.Checkpoint) []Listed {
+	list := make([]Listed, len(checkpoints))
+	for i, c := range checkpoints {
+		list[i].Checkpoint = c
+		if e, err := t.evidence.Load(c.Evidence); err == nil && e.Passed() && e.Committed == c.Tree {
+			list[i].Verified, list[i].Tests = true, e.Tests()
+		}
+	}
+	return list
+}
+
+// A Reversal asks to take back the latest checkpoint.
+type Reversal struct {
+	// Redo puts back the last one undone instead. Revert allows a revert commit
+	// on top of the owner's later commits.
+	Redo   bool `json:"redo,omitempty"`
+	Revert bool `json:"revert,omitempty"`
+	// Seen is the preview that the owner agreed to. Without it, nothing changes.
+	Seen *checkpoint.Move `json:"seen,omitempty"`
+}
+
+// Undo previews a reversal, or makes it if that is still as previewed.
+func (t *Tree) Undo(ctx context.Context, r Reversal) (move *checkpoint.Move, err error) {
+	unlock, err := t.atRest(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	if r.Redo {
+		move, err = t.work.PlanRedo(ctx)
+	} else {
+		move, err = t.work.PlanUndo(ctx, r.Revert)
+	}
+	if err != nil || r.Seen == nil {
+		return move, err
+	}
+	if move.From != r.Seen.From || move.Revert != r.Seen.Revert || len(move.Files) != len(r.Seen.Files) {
+		return nil, Refusal("the tree changed since the preview; run the command again")
+	}
+	if err := t.work.Apply(context.WithoutCancel(ctx), move); err != nil {
+		return nil, err
+	}
+	for _, c := range move.Checkpoints {
+		t.markUndone(c, !r.Redo)
+	}
+	return move, nil
+}
+
+// atRest is [Tree.exclusive], for a move of the branch, which no agent may be at work on.
+func (t *Tree) atRest(ctx context.Context) (unlock func(), err error) {
+	if t.inUse(t.Root) {
+		return nil, Refusal("an agent is at work in this tree; wait for it, or end it with `agentrelay stop`")
+	}
+	return t.exclusive(ctx)
+}
+
+func (t *Tree) inUse(root string) bool {
+	return slices.ContainsFunc(run.List(t.trusted.State), func(r run.Record) bool { return r.Tree == root && !r.Chore && r.Alive() })
+}
+
+// markUndone notes in a unit's record, if there is one, what became of its checkpoint.
+func (t *Tree) markUndone(c checkpoint.Checkpoint, undone bool) {
+	u := &Unit{}
+	if read(filepath.Join(t.trusted.State.Units(), filepath.Base(c.Unit)+".json"), u, &u.Version) != nil {
+		return
+	}
+	for i := range u.Checkpoints {
+		if u.Checkpoints[i].Evidence == c.Evidence {
+			u.Checkpoints[i].Undone = undone
+		}
+	}
+	_ = archive(t.trusted.State, u) // the branch is the truth, and it has moved
+}
+
+// Accepted is the result of [Tree.Accept].
+type Accepted struct {
+	*checkpoint.Move
+	Branch string `json:"branch"`
+	// Kept is the branch's worktree, if it still holds work or an agent, and so stays.
+	Kept string `json:"kept,omitempty"`
+}
+
+// Accept brings the checkpoints of an agent's branch onto the tree's own, once
+// confirm has agreed to the preview, and removes the worktree if that leaves
+// nothing in it. With no name it takes the only branch that has any. Signing
+// gets env, the owner's environment, so this is not for the daemon.
+func (t *Tree) Accept(ctx context.Context, name string, env []string, confirm func(*Accepted) error) (*Accepted, error) {
+	unlock, err := t.atRest(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	t.git.Env = env
+	trees := worktree.List(ctx, t.trusted)
+	a, err := t.planAccept(ctx, name, trees)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range t.verify(a.Checkpoints) {
+		if !c.Verified {
+			return nil, refusef("commit %.8s on %s looks like a checkpoint, but no evidence backs it; look it over, and use `git merge` if you want it", c.Commit, a.Branch)
+		}
+	}
+	if err := confirm(a); err != nil {
+		return nil, err
+	}
+	if err := t.work.Apply(ctx, a.Move); err != nil {
+		return nil, err
+	}
+	merged, err := t.git.Line(ctx, "merge-base", "HEAD", "refs/heads/"+a.Branch)
+	for _, w := range trees {
+		if w.Branch == a.Branch && (err != nil || t.inUse(w.Root) || !worktree.Retire(ctx, t.trusted, w, merged)) {
+			a.Kept = w.Root
+		}
+	}
+	return a, nil
+}
+
+func (t *Tree) planAccept(ctx context.Context, name string, trees []worktree.Worktree) (*Accepted, error) {
+	if worktree.Ours(t.trusted, t.Root) {
+		return nil, refusef("this is an agent's worktree; run `agentrelay accept` in your own, %s", t.trusted.Main)
+	}
+	branches := []string{name}
+	if name == "" {
+		branches = nil
+	}
+	for _, w := range trees {
+		if w.Branch == worktree.BranchPrefix+name {
+			branches = []string{w.Branch}
+		} else if name == "" {
+			branches = append(branches, w.Branch)
+		}
+	}
+	var ready []*Accepted
+	var err error = Refusal("no agent's worktree has checkpoints to accept; `agentrelay run --worktree` makes one")
+	for _, branch := range branches {
+		var move *checkpoint.Move
+		if move, err = t.work.PlanAccept(ctx, branch); err == nil {
+			ready = append(ready, &Accepted{Move: move, Branch: branch})
+		}
+	}
+	switch {
+	case len(ready) == 1:
+		return ready[0], nil
+	case len(branches) > 1:
+		return nil, refusef("name the branch to accept: %s", strings.Join(branches, ", "))
+	}
+	return nil, err
+}
