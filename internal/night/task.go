@@ -113,7 +113,8 @@ const (
 	AgentError  Cause = "agent-error"
 	TimeBudget  Cause = "time-budget"
 	MoneyBudget Cause = "money-budget"
-	Interrupted Cause = "interrupted" // by the owner, or by a crash
+	LostSession Cause = "lost-session" // the conversation could not be resumed
+	Interrupted Cause = "interrupted"  // by the owner, or by a crash
 )
 
 // A Wait is a pause in the work.
