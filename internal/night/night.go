@@ -28,9 +28,16 @@ type Night struct {
 	Branch  string `json:"branch"`
 	Base    string `json:"base"`
 	InPlace bool   `json:"in_place,omitempty"`
-	// Agent is the agent's command, as shell text.
-	Agent  string `json:"agent"`
-	Budget Budget `json:"budget"`
+	// Dir is the folder of Tree where the agent starts.
+	Dir string `json:"dir"`
+	// Background is the list's text outside its items.
+	Background string `json:"background,omitempty"`
+	// Restarted is set if it disregards what earlier nights did of the list.
+	Restarted bool `json:"restarted,omitempty"`
+	// Agent is the agent's command, as shell text, and Profile its name if it is a known one.
+	Agent   string `json:"agent"`
+	Profile string `json:"profile,omitempty"`
+	Budget  Budget `json:"budget"`
 	// Isolation is what was in force for the latest run. It is nil until that was tried.
 	Isolation *isolate.Report `json:"isolation,omitempty"`
 	// Gaps lists what was not in force at some time, a line each.
@@ -56,6 +63,8 @@ type Run struct {
 	Began time.Time `json:"began"`
 	// Seen is when it last wrote the record: its end, if it has ended.
 	Seen time.Time `json:"seen"`
+	// Renewed is set if the owner granted the budget anew from this run on.
+	Renewed bool `json:"renewed,omitempty"`
 	// End is empty while it runs, and also after a crash, until the next run sets [Crashed].
 	End End `json:"end,omitempty"`
 	// Why says more of the end, and names the next step.

@@ -24,7 +24,7 @@ type Task struct {
 	Title string `json:"title"`
 	// Text is the whole item, with its indented lines.
 	Text string `json:"text"`
-	// Context is the list's own text that bears on it: the preamble and its headings.
+	// Context names the headings and items that it stands under.
 	Context string `json:"context,omitempty"`
 	State   State  `json:"state"`
 	// Why says why it is failed or unverified.
@@ -89,8 +89,8 @@ type Turn struct {
 // A Verdict is how an attempt came out.
 type Verdict struct {
 	Passed bool `json:"passed"`
-	// Evidence is the gate's ID for it, and Tree the hash tested. Both are empty
-	// if there was nothing to test.
+	// Evidence is the gate's ID for it, or empty if the gate had no cause to run.
+	// Tree is the hash of the files as the attempt left them.
 	Evidence string `json:"evidence,omitempty"`
 	Tree     string `json:"tree,omitempty"`
 	// Reasons says why it did not pass, a line each.

@@ -44,6 +44,8 @@ type Record struct {
 	Headless bool `json:"headless,omitempty"`
 	// Hooked is set once that agent's hook has fired.
 	Hooked bool `json:"hooked,omitempty"`
+	// Looped is set if its supervisor runs the gate after each turn, so that the stop hook need not.
+	Looped bool `json:"looped,omitempty"`
 	// ModelHosts are the hosts behind the "model" group of network.allow.
 	ModelHosts []string `json:"model_hosts,omitempty"`
 	// Isolation is the mode that was asked for in place of the config's, if any.
