@@ -129,7 +129,9 @@ func (r *reader) known(row Tool) {
 		}
 	}
 	names, given := strings.Fields(row.Argument), false
-	if row.Kind == Patch {
+	// Freeform text is a patch, even where the tool goes by an editor's name.
+	if row.Kind == Patch || row.Kind == Write && arguments[""] != nil {
+		row.Kind = Patch
 		names = append(names, "")
 	}
 	for _, name := range names {

@@ -65,6 +65,7 @@ func TestClassify(t *testing.T) {
 		{"fetch", `{"url":"file:///h/.netrc"}`, "read /h/.netrc"},
 		{"patch", `{"input":"*** Begin Patch\n*** Add File: a\n+*** Delete File: text\n  *** Delete File: /b \r\n*** End Patch"}`, "write /w/a, delete /b"},
 		{"patch", `"*** Update File: a\n*** Move to: b\n@@\n-x\n+y"`, "write /w/a, delete /w/a, write /w/b"},
+		{"edit", `"*** Add File: a"`, "write /w/a"},
 		{"patch", `{"input":"--- a\n+++ b"}`, "unreadable"},
 		{"plan", `{"command":"git push"}`, ""},
 

@@ -13,6 +13,17 @@ import (
 // `run` attached.
 const Installed = "installed"
 
+// Rank says which of our hooks is to answer, where an agent runs several: the highest.
+func (p *Profile) Rank(installed bool) int {
+	switch {
+	case !installed:
+		return 2
+	case p != &claude: // other agents read its settings too
+		return 1
+	}
+	return 0
+}
+
 // An event is one of ours, under the name that an agent has for it.
 type event struct {
 	hooks.Event
@@ -48,10 +59,13 @@ func (h Hook) command(program string, e hooks.Event) string {
 	if h.Installed {
 		text += " " + Installed
 	}
-	if e == hooks.PreTool {
-		text += " || { echo " + words.Quote(hookFailed) + " >&2; exit 2; }"
+	switch {
+	case e != hooks.PreTool:
+		return text
+	case h.Dialect == hooks.FlatPermission: // the model would not see stderr
+		return text + " || echo " + words.Quote(h.Dialect.Refusal(e, hookFailed))
 	}
-	return text
+	return text + " || { echo " + words.Quote(hookFailed) + " >&2; exit 2; }"
 }
 
 // A group is one entry of an event's list, in the format that most agents share.

@@ -82,28 +82,27 @@ func (s *Server) judgeToolCall(ctx context.Context, h *hookCall) wire.Verdict {
 	return s.decide(ctx, h.question, judge.Request{Script: effect.Script, Actions: effect.Actions})
 }
 
-// hookedSessions are the latest sessions in which a hook that `run` attached has fired.
+// hookedSessions holds the highest rank of hook that has fired in each recent session.
 type hookedSessions struct {
-	mu   sync.Mutex
-	list []string
+	mu    sync.Mutex
+	ranks map[string]int
 }
 
-// repeats reports whether h comes from an installed hook that only repeats an
-// attached one. An agent started beneath the run has a session of its own.
+// repeats reports whether h only repeats a hook of higher rank. An agent may run
+// several of ours: the one that `run` attached, its own installed one, and, as
+// Copilot CLI does, the one installed for Claude Code.
 func (hs *hookedSessions) repeats(h *hookCall) bool {
-	const kept = 64
-	if h.run == nil || h.Session == "" {
-		return false
-	}
-	session := h.run.ID + " " + h.Session
+	const limit = 1024
+	rank := h.profile.Rank(slices.Contains(h.Argv, agent.Installed))
+	session := h.runID() + " " + h.Session
 	hs.mu.Lock()
 	defer hs.mu.Unlock()
-	known := slices.Contains(hs.list, session)
-	if slices.Contains(h.Argv, agent.Installed) {
-		return known
+	if h.Session == "" || hs.ranks[session] > rank {
+		return h.Session != ""
 	}
-	if !known {
-		hs.list = append(hs.list[max(len(hs.list)-kept, 0):], session)
+	if hs.ranks == nil || len(hs.ranks) == limit {
+		hs.ranks = map[string]int{}
 	}
+	hs.ranks[session] = rank
 	return false
 }

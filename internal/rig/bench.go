@@ -1,6 +1,8 @@
 package rig
 
 import (
+	"cmp"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -53,14 +55,21 @@ func CompareAfter(b *testing.B, prepare, subject func(), baselines ...Baseline) 
 // test unless that succeeds. It adds as little as possible to the command's time.
 func (m *Machine) Quiet(argv ...string) func() {
 	m.T.Helper()
+	return m.QuietFrom(nil, argv...)
+}
+
+// QuietFrom is [Machine.Quiet] with a file on stdin, from its start each time.
+func (m *Machine) QuietFrom(stdin *os.File, argv ...string) func() {
+	m.T.Helper()
 	cmd := m.Command(argv...)
 	null, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
 	if err != nil {
 		m.T.Fatal(err)
 	}
 	m.T.Cleanup(func() { _ = null.Close() })
-	attr := &os.ProcAttr{Dir: cmd.Dir, Env: cmd.Environ(), Files: []*os.File{null, null, null}}
+	attr := &os.ProcAttr{Dir: cmd.Dir, Env: cmd.Environ(), Files: []*os.File{cmp.Or(stdin, null), null, null}}
 	return func() {
+		_, _ = attr.Files[0].Seek(0, io.SeekStart) // a file always can
 		process, err := os.StartProcess(cmd.Path, argv, attr)
 		if err != nil {
 			m.T.Fatal(err)
