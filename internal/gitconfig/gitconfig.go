@@ -34,9 +34,9 @@ var programs = map[string]test{
 	"diff.external":              always,
 	"difftool.*.cmd":             always,
 	"difftool.*.path":            always,
-	"filter.*.clean":             command,
+	"filter.*.clean":             except("cat"),
 	"filter.*.process":           always,
-	"filter.*.smudge":            command,
+	"filter.*.smudge":            except("cat"),
 	"gc.recentobjectshook":       always,
 	"gpg.*.defaultkeycommand":    always,
 	"gpg.*.program":              always,
@@ -101,7 +101,7 @@ func RunsProgram(key, value string) bool {
 		return extTransport(sub)
 	}
 	pattern := section + "." + name
-	if sub != "" {
+	if strings.Count(key, ".") > 1 { // a subsection may be empty
 		pattern = section + ".*." + name
 	}
 	runs, ok := programs[pattern]

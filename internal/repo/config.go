@@ -92,7 +92,9 @@ func (r *Repo) Config(ctx context.Context) (Config, error) {
 			}
 		}
 	}
-	readings.Store(key, next)
+	if !slices.ContainsFunc(next.config, includesUnknownFile) {
+		readings.Store(key, next)
+	}
 	return next.config, nil
 }
 
@@ -120,7 +122,7 @@ func (r *Repo) configFiles() []string {
 	home := r.Getenv("HOME")
 	return []string{
 		filepath.Join(r.CommonDir, "config"), filepath.Join(r.GitDir, "config.worktree"), filepath.Join(r.GitDir, "HEAD"),
-		filepath.Join(home, ".gitconfig"), filepath.Join(home, ".config/git/config"),
+		filepath.Join(r.GitDir, "reftable/tables.list"), filepath.Join(home, ".gitconfig"), filepath.Join(home, ".config/git/config"),
 		filepath.Join(r.Getenv("XDG_CONFIG_HOME"), "git/config"), "/etc/gitconfig",
 		r.Getenv("GIT_CONFIG_GLOBAL"), r.Getenv("GIT_CONFIG_SYSTEM"),
 	}
@@ -148,6 +150,11 @@ func (r *Repo) parseConfig(out string) (config Config, files []string) {
 func isInclude(key string) bool {
 	section, _, name := gitconfig.Split(key)
 	return name == "path" && (section == "include" || section == "includeif")
+}
+
+// includesUnknownFile reports whether s includes a path that only git can expand.
+func includesUnknownFile(s Setting) bool {
+	return isInclude(s.Key) && (strings.HasPrefix(s.Value, "%(") || strings.HasPrefix(s.Value, "~") && !strings.HasPrefix(s.Value, "~/"))
 }
 
 // expand makes a path from git's config absolute. It does not clean it, since

@@ -28,6 +28,9 @@ var fixed = Config{
 	{"status.submodulesummary", "false"},
 	{"diff.submodule", "short"},
 	{"protocol.allow", "never"},
+	// LFS has a transport of its own. Without it, a file that was never fetched stays a pointer.
+	{"lfs.url", "file://" + os.DevNull},
+	{"lfs.skipdownloaderrors", "true"},
 }
 
 // safeFlags keeps a subcommand out of nested repositories and away from diff
@@ -74,7 +77,8 @@ func (r *Repo) overrides(ctx context.Context, subcommand string) (Config, error)
 // they did accept for its key, or none.
 func (r *Repo) untrusted(config Config) (overrides Config) {
 	for _, s := range config {
-		if isInclude(s.Key) || !gitconfig.RunsProgram(s.Key, s.Value) || slices.Contains(r.Trusted, s) {
+		accepted := Config(r.Trusted).Get(s.Key) // switching a filter off is a change too
+		if isInclude(s.Key) || accepted == "" && !gitconfig.RunsProgram(s.Key, s.Value) || slices.Contains(r.Trusted, s) {
 			continue
 		}
 		switch section, _, _ := gitconfig.Split(s.Key); section {
@@ -82,7 +86,7 @@ func (r *Repo) untrusted(config Config) (overrides Config) {
 		case "credential": // helpers add up, and an empty one clears the list
 			overrides = append(overrides, Setting{s.Key, ""})
 		default:
-			overrides = append(overrides, Setting{s.Key, Config(r.Trusted).Get(s.Key)})
+			overrides = append(overrides, Setting{s.Key, accepted})
 		}
 	}
 	return overrides
