@@ -28,7 +28,7 @@ func TestPlantedProgramsNeverRun(t *testing.T) {
 	}
 	for name, plant := range map[string]string{
 		"hooks":            "for h in pre-commit post-index-change reference-transaction post-checkout; do cp ~/spy .git/hooks/$h; done",
-		"hooksPath":        "mkdir h; cp ~/spy h/post-index-change; git config core.hooksPath h",
+		"hooksPath":        "mkdir ~/h; cp ~/spy ~/h/post-index-change; git config core.hooksPath ~/h",
 		"fsmonitor":        "git config core.fsmonitor ~/spy",
 		"filter":           attributes + "git config filter.x.clean '~/spy filter'; git config filter.x.smudge '~/spy filter'",
 		"nameless filter":  "echo '* filter=' >.git/info/attributes; git config filter..clean '~/spy filter'",
@@ -53,6 +53,7 @@ func TestPlantedProgramsNeverRun(t *testing.T) {
 					t.Fatalf("git %s: error %v, program ran: %v", args, err, m.Exists("../ran"))
 				}
 			}
+			m.Write("another", "to commit\n")
 			for _, args := range commands {
 				m.Exec(append([]string{"git"}, args...)...)
 			}

@@ -144,7 +144,7 @@ func TestPruningSparesOpenBaselines(t *testing.T) {
 		for range 12 {
 			data := make([]byte, size)
 			_, _ = rand.Read(data)
-			p.Write("f", string(data))
+			p.Machine.Write("f", string(data))
 			p.save("f")
 		}
 	}
@@ -162,7 +162,7 @@ func TestPruningSparesOpenBaselines(t *testing.T) {
 	if _, err := p.Store.Load(baseline.Snapshots[0]); !errors.Is(err, snapshot.ErrNotFound) {
 		t.Errorf("the released baseline: %v", err)
 	}
-	p.Write("f", strings.Repeat("x", 300<<10))
+	p.Machine.Write("f", strings.Repeat("x", 300<<10))
 	p.skipped(p.save("f"), "[{f no room in the snapshot}]")
 }
 
