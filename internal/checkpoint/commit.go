@@ -67,7 +67,7 @@ func (w *Workspace) Commit(ctx context.Context, p *Plan, m Message) (*Checkpoint
 	if err := cmp.Or(err, group.Wait()); err != nil {
 		return nil, err
 	}
-	// The checkpoint is made. Work that stays in a stash is not lost, and the plan names it.
+	// The checkpoint is made. Work that stays in a stash is not lost.
 	_ = j.unstash(context.WithoutCancel(ctx), s)
 	return made, nil
 }

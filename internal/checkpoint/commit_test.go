@@ -24,7 +24,7 @@ func TestWhatIsCommitted(t *testing.T) {
 		{"add -A and nothing else", mixed, "git add -A", "", "", mixedState},
 		{"reset", mixed, agent + "; git reset -q", "a: +agent", "", mixedState},
 		{"stash and pop", mixed, "git stash -qu; git stash pop -q;" + agent, "a: +agent", "", mixedState},
-		{"stash alone", mixed, "git stash -qu;" + agent, "a: +agent", "mine", mixedState},
+		{"stash alone", mixed, "git stash -qu;" + agent, "a: +agent", "", mixedState},
 		{"new branch", mixed, "git switch -qc topic;" + agent, "a: +agent", "", mixedState},
 		{"overlap", "sed -i 2s/.*/owner/ a", "sed -i 2s/.*/both/ a; echo x >new; git add -A", "new: +x", "a", " | a: +both | "},
 		{"owner's untracked file", "echo notes >mine", "echo more >>mine; echo x >new", "new: +x", "mine", " |  | mine"},
@@ -187,21 +187,21 @@ func TestSecretsAreOnlyHashed(t *testing.T) {
 
 func TestAgentCommits(t *testing.T) {
 	t.Parallel()
-	u := begin(project(t), "sed -i 2s/.*/owner/ a; seq 50 70 >mine")
+	u := begin(project(t), "sed -i 2s/.*/owner/ a; seq 50 70 >mine; git init -q in; git -C in commit -q --allow-empty -m x")
 	sweeps := func(agent string) string {
 		u.Sh("set -e;" + agent).OK()
 		swept, err := u.w.AgentCommit(t.Context(), u.b, "")
 		u.must(err)
 		return strings.Join(swept, " ")
 	}
-	u.same("all", sweeps("sed -i 20s/.*/agent/ a; echo x >new; cp mine copy; git add -A"), "a copy mine")
+	u.same("all", sweeps("sed -i 20s/.*/agent/ a; echo x >new; cp mine copy; git add -A"), "a copy in mine")
 	u.same("its own hunk", sweeps(`git reset -q; rm copy; git add new; printf 'n\ny\n' | git add -p a`), "")
 	plan := u.done("git commit -qm Mine; sed -i 25s/.*/later/ a")
 	u.same("files", strings.Join(plan.Files, " "), "a new")
 	u.same("committed", u.diff(u.b.Head, "HEAD"), "a: +agent +later new: +x")
 	u.undo()
 	u.same("HEAD", u.Git("rev-parse", "HEAD"), u.b.Head)
-	u.same("after undo", u.uncommitted(), " | a: +owner | mine")
+	u.same("after undo", u.uncommitted(), " | a: +owner | in/ mine")
 }
 
 func TestOwnerCommitsDuringTheUnit(t *testing.T) {

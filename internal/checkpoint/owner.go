@@ -16,7 +16,7 @@ func (o Owned) known() bool {
 
 // overlay returns an index of the commit head with the owner's stored files on
 // top, as git would have added them.
-func (j *job) overlay(ctx context.Context, head string, owned []Owned, flags ...string) (repo.Index, error) {
+func (j *job) overlay(ctx context.Context, head string, owned []Owned) (repo.Index, error) {
 	dir := j.name()
 	index := j.repo.IndexAt(j.name())
 	entries := repo.Entries{}
@@ -37,7 +37,7 @@ func (j *job) overlay(ctx context.Context, head string, owned []Owned, flags ...
 		func() error { return snapshot.Apply(dir, edits) },
 		func() error { return index.Read(ctx, head) },
 		func() error { return index.Set(ctx, entries) },
-		func() error { return index.Over(dir).Add(ctx, paths, flags...) },
+		func() error { return index.Over(dir).Add(ctx, paths) },
 	}
 	for _, step := range steps {
 		if err := step(); err != nil {
@@ -116,7 +116,9 @@ func (j *job) shares(ctx context.Context, listing *repo.Listing, owned []Owned) 
 			return nil, err
 		}
 		work, differs := onDisk[o.Path]
-		if !differs {
+		if o.Mode == repo.Gitlink {
+			work = repo.Entry{Mode: o.Mode, ID: o.Sum}
+		} else if !differs {
 			work = s.head
 		}
 		if shares[o.Path], err = j.carry(ctx, s, work); err != nil {

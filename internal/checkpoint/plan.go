@@ -59,7 +59,7 @@ func (w *Workspace) Plan(ctx context.Context, s *Scan) (*Plan, error) {
 	}
 	defer j.end()
 	p := &Plan{Tested: s.Tree, Why: map[string]Reason{}, scan: s, taken: repo.Entries{}}
-	for _, step := range []func(context.Context, *Plan) error{j.takeChanges, j.dropCopies, j.writeTree, j.addCommits} {
+	for _, step := range []func(context.Context, *Plan) error{j.takeChanges, j.nameUndone, j.dropCopies, j.writeTree, j.addCommits} {
 		if err := step(ctx, p); err != nil {
 			return nil, err
 		}
@@ -87,11 +87,6 @@ func (j *job) takeChanges(ctx context.Context, p *Plan) error {
 			p.taken[path] = version
 		}
 	}
-	for _, o := range s.baseline.Owned {
-		if _, changed := s.changed[o.Path]; !changed && s.outside[o.Path] == "" && s.touched(o) && s.listing.Head == s.baseline.Head {
-			p.leaveOut(o.Path, Undone)
-		}
-	}
 	shares, err := j.shares(ctx, s.listing, shared)
 	if err != nil {
 		return err
@@ -102,6 +97,26 @@ func (j *job) takeChanges(ctx context.Context, p *Plan) error {
 		}
 	}
 	return nil
+}
+
+// nameUndone names the files that the agent put back as they are in HEAD, unless
+// the owner's changes went into a stash, from which the commit returns them.
+func (j *job) nameUndone(ctx context.Context, p *Plan) error {
+	s := p.scan
+	undone := slices.DeleteFunc(slices.Clone(s.baseline.Owned), func(o Owned) bool {
+		_, changed := s.changed[o.Path]
+		return changed || s.outside[o.Path] != "" || !s.touched(o) || s.listing.Head != s.baseline.Head
+	})
+	if len(undone) == 0 {
+		return nil
+	}
+	stashed, err := j.stashedSince(ctx, s.baseline)
+	for _, o := range undone {
+		if !stashed[o.Path] || !o.known() {
+			p.leaveOut(o.Path, Undone)
+		}
+	}
+	return err
 }
 
 // takeHunks takes the agent's part of a file that both edited.

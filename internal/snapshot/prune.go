@@ -43,7 +43,8 @@ func (s *Store) keepWithinLimits(count int) error {
 type holdings map[string]int64
 
 // prune drops the oldest snapshots until the store is a quarter below its
-// limits, and returns its size. It spares the newest, and those that are pinned.
+// limits, and returns its size. It spares the newest, the newest that holds the
+// repository's commits, and those that are pinned.
 func (s *Store) prune() (int64, error) {
 	ids, err1 := s.ids()
 	pins, err2 := namesIn(s.path("pins"))
@@ -55,6 +56,12 @@ func (s *Store) prune() (int64, error) {
 	var size int64
 	var count int
 	spared := append(pins, ids[0])
+	if i := slices.IndexFunc(ids, func(id string) bool {
+		summary, _ := s.summary(storage, id) // a damaged one holds none
+		return summary.History != ""
+	}); i >= 0 {
+		spared = append(spared, ids[i])
+	}
 	full := false
 	for i, id := range slices.Concat(spared, ids) {
 		isSpared := i < len(spared)

@@ -155,6 +155,9 @@ func TestPruningSparesOpenBaselines(t *testing.T) {
 	if err := w.Release(baseline); err != nil {
 		t.Fatal(err)
 	}
+	if _, err := w.Begin(t.Context(), "next", nil); err != nil {
+		t.Fatal(err)
+	}
 	fill(1)
 	if list, _ := p.List(); len(list) > 8 {
 		t.Errorf("%d snapshots are left", len(list))
