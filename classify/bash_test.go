@@ -24,9 +24,9 @@ const separator = "\x1f"
 
 // A bench is a scratch folder in which shell text is both classified and run.
 type bench struct {
-	t                  *testing.T
-	bin, dir, log, exe string
-	env                []string
+	t             *testing.T
+	bin, dir, log string
+	env           []string
 }
 
 func newBench(t *testing.T) *bench {
@@ -38,9 +38,9 @@ func newBench(t *testing.T) *bench {
 	must(t, os.Mkdir(b.bin, 0o755))
 	for _, name := range strings.Fields("bash sh env xargs find cat nice dirname basename") {
 		rig.Need(t, name)
-		real, err := exec.LookPath(name)
+		program, err := exec.LookPath(name)
 		must(t, err)
-		must(t, os.Symlink(real, b.bin+"/"+name))
+		must(t, os.Symlink(program, b.bin+"/"+name))
 	}
 	for name, rest := range standIns {
 		record := `line=` + name + `; for word do line=$line` + separator + `$word; done; printf '%s\0' "$line" >>'` + b.log + "'"

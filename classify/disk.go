@@ -16,6 +16,7 @@ import (
 // onDisk returns where on this machine's disk a path leads, if that is known.
 // What is under /proc would describe our process and not the command's.
 func (e *evaluator) onDisk(name string) (string, bool) {
+	e.chargeLinks(name)
 	name = e.files.follow(name, true)
 	return name, !e.remote && !hasHole(name) && !strings.HasPrefix(name, "/proc/") && !isStream(name)
 }

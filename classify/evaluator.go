@@ -87,6 +87,7 @@ func (e *evaluator) Do(a action.Action) {
 		if _, open := descriptorNamed(a.Path); open || e.remote {
 			return
 		}
+		e.chargeLinks(a.Path)
 		a.Path = e.files.follow(a.Path, !a.NoFollow)
 		e.noteChange(a)
 	case action.Privilege, action.Tamper:

@@ -64,6 +64,13 @@ func (f *files) follow(name string, last bool) string {
 	return name
 }
 
+// chargeLinks pays for following the links in name, folder by folder.
+func (e *evaluator) chargeLinks(name string) {
+	if e.files.links {
+		e.charge(min(len(name), maxPath) * strings.Count(name, "/"))
+	}
+}
+
 // maxPath is the length beyond which no system opens a path.
 const maxPath = 4096
 

@@ -37,6 +37,7 @@ func (e *evaluator) condition(stmts []*syntax.Stmt, ws worlds) outcome {
 // stmt evaluates a statement in the current state.
 func (e *evaluator) stmt(stmt *syntax.Stmt) outcome {
 	e.step(1)
+	e.charge(len(e.s.args.items))
 	e.enter()
 	defer e.leave()
 	if e.repeats > 0 && !e.script {
@@ -120,7 +121,7 @@ func (e *evaluator) command(cmd syntax.Command) outcome {
 			return e.stmt(cmd.Stmt)
 		}
 	case *syntax.CoprocClause:
-		e.piped(action.Unknown, false, func() outcome { return e.stmt(cmd.Stmt) })
+		e.piped(action.Unknown, func() outcome { return e.stmt(cmd.Stmt) })
 	}
 	return e.result(yes)
 }

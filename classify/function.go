@@ -59,16 +59,23 @@ func (e *evaluator) exportFunction(name string) {
 
 // invoke evaluates a command whose name is that of a function.
 func (e *evaluator) invoke(f *function, words list) outcome {
-	// A script file's function under a tool's name, as agents define for grep and
-	// find, stands in for that tool, however it goes about it.
-	standsIn := f.file != "" && !e.script && tool.Knows(words.items[0])
-	s := e.s
-	o := e.branch(f.unsure, func() outcome { return e.callFunction(f, list{words.items[1:], words.loose}) })
-	if !f.unsure && !standsIn {
-		return o
+	name := words.items[0]
+	call := func() outcome { return e.callFunction(f, list{words.items[1:], words.loose}) }
+	// A script file's function under a known name, as profiles and agents define
+	// for cd, grep and find, stands in for that command however it goes about it.
+	if f.file != "" && !e.script && (builtins[name] != nil || tool.Knows(name)) {
+		e.capture(false, call)
+		return e.builtinOrProgram(words)
 	}
-	e.s = s
-	return e.both(o, e.branch(f.unsure, func() outcome { return e.builtinOrProgram(words) }))
+	if !f.unsure {
+		return call()
+	}
+	s := e.s
+	return e.branch(true, func() outcome {
+		o := call()
+		e.s = s
+		return e.both(o, e.builtinOrProgram(words))
+	})
 }
 
 func (e *evaluator) callFunction(f *function, args list) (o outcome) {

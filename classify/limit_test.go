@@ -43,6 +43,10 @@ var excessive = map[string]struct{ text, says string }{
 	"calls":         {"a() { :;:;:;:;:;:;:;:; }; b() { a;a;a;a;a;a;a;a; }; c() { b;b;b;b;b;b;b;b; }; " + strings.Repeat("c;", 1000), "steps"},
 	"doubling":      {"x=ab" + strings.Repeat("; x=$x$x", 40), "256 MiB"},
 	"arguments":     {"set -- a" + strings.Repeat(`; set -- "$@" "$@"`, 40), "256 MiB"},
+	"large input":   {"{ " + strings.Repeat("make; ", 50_000) + "} <<< " + strings.Repeat("x", 5<<20), "256 MiB"},
+	"links":         {"ln -s a b; x=" + strings.Repeat("a/", 2000) + strings.Repeat("; rm $x", 50_000), "256 MiB"},
+	"traps":         {strings.Repeat("trap a$((i++)) INT; ", 30_000), "256 MiB"},
+	"find":          {"find . " + strings.Repeat("-name a -o ", 50_000) + "-delete", "1,000 words"},
 	"braces":        {"echo " + strings.Repeat("{a,b}", 40), "brace"},
 	"nested braces": {"echo " + nested("{a,", "b", "}", 10_000), "brace"},
 }
@@ -87,6 +91,7 @@ func TestLargeOrOddTextIsFollowedToItsEnd(t *testing.T) {
 		"long pipeline":    strings.Repeat("cat | ", 10_000),
 		"many arguments":   "echo" + strings.Repeat(" word", 100_000) + "\n",
 		"many branches":    strings.Repeat("if make; then x=$x.a; else y=$y.b; fi\n", 500),
+		"many settings":    "env " + strings.Repeat("a=b ", 100_000) + "sh -c '" + strings.Repeat("echo $x;", 20_000) + "'\n",
 		"long sequence":    "echo {1..999999999}\n",
 		"nested loops":     "for a in {1..300}; do for b in {1..300}; do for c in {1..300}; do make $a$b$c; done; done; done\n",
 		"long input":       "while read x; do make $x; done <<EOF\n" + strings.Repeat("line\n", 200_000) + "EOF\n",

@@ -37,8 +37,11 @@ func (e *evaluator) evaluate(text string) outcome {
 	return withStatus(e.union(e.all(o), worlds{s}), maybe)
 }
 
-// maxRepairs is how often a text is mended and parsed again.
-const maxRepairs = 8
+// A text is mended and parsed again up to maxRepairs times; a large one, once.
+const (
+	maxRepairs = 8
+	largeText  = 256 << 10
+)
 
 // parse returns the statements of text. With an error come those before it,
 // which a shell would run.
@@ -57,7 +60,7 @@ func (e *evaluator) parse(text string) ([]*syntax.Stmt, error) {
 	var first error
 	for _, dialect := range dialects {
 		attempt, mended := text, true
-		for n := 0; mended && n <= maxRepairs; n++ {
+		for n := 0; mended && n <= maxRepairs && (n <= 1 || len(text) < largeText); n++ {
 			stmts, err := e.parseAs(dialect, attempt)
 			if ended := endComments(attempt, stmts); ended != attempt {
 				attempt = ended

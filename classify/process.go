@@ -73,6 +73,7 @@ func (e *evaluator) trap(args list) outcome {
 	if len(words) == 0 || words[0] == "-p" || words[0] == "-l" {
 		return e.printsUnknown(yes)
 	}
+	e.charge(len(e.process.traps) * fieldCost)
 	onExit := slices.ContainsFunc(words, func(signal string) bool {
 		return signal == "0" || strings.EqualFold(signal, "exit") || hasHole(signal)
 	})
@@ -88,16 +89,17 @@ func (e *evaluator) trap(args list) outcome {
 	return e.result(yes)
 }
 
-// piped evaluates run in a subshell that reads stdin, and returns its status
-// and, if that is heard, its output.
-func (e *evaluator) piped(stdin string, heard bool, run func() outcome) (string, truth) {
+// piped evaluates run in a subshell that reads stdin, and returns its output.
+func (e *evaluator) piped(stdin string, run func() outcome) string {
 	fds := e.fds
-	e.fds = &descriptor{number: 0, in: &input{text: stdin}, next: fds}
-	defer func() { e.fds = fds }()
-	return e.capture(heard, run)
+	e.open(0, &input{text: stdin}, nil)
+	text, _ := e.capture(true, run)
+	e.fds = fds
+	return text
 }
 
-// capture is piped with the input left as it is.
+// capture evaluates run in a subshell, and returns its output, if that is
+// heard, and its status.
 func (e *evaluator) capture(heard bool, run func() outcome) (string, truth) {
 	fds := e.fds
 	out := e.newOutput(heard)
@@ -210,8 +212,7 @@ func (e *evaluator) feedReaders(n int) {
 	for _, r := range readers {
 		text, _ := e.Written(r.path)
 		e.s = r.state
-		printed, _ := e.piped(text, true, func() outcome { return e.list(r.stmts, worlds{e.s}) })
-		e.print(printed)
+		e.print(e.piped(text, func() outcome { return e.list(r.stmts, worlds{e.s}) }))
 	}
 	e.s = s
 }

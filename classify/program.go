@@ -16,6 +16,7 @@ func (e *evaluator) Exec(c tool.Call) string {
 	}
 	e.enter()
 	e.step(len(c.Argv) / 16)
+	e.charge(len(c.Stdin) / 16)
 	argv, program, remote, fromCode := e.argv, e.program, e.remote, e.fromCode
 	c.Host, c.Remote, e.fromCode = e, c.Remote || remote, c.FromCode || fromCode
 	e.argv, e.program, e.remote = c.Argv, len(e.actions)+1, c.Remote

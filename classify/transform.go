@@ -119,7 +119,7 @@ func (e *evaluator) trim(text, pat string, op syntax.ParExpOperator) string {
 // the pattern may have matched differently inside it.
 func keepHole(result, text string) string {
 	if hole := holeFor(text); hasHole(text) && !strings.Contains(result, hole) {
-		return strings.Trim(result, action.Unknown+action.Downloaded) + hole
+		return strings.Trim(result, holeBytes) + hole
 	}
 	return result
 }

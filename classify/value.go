@@ -52,13 +52,16 @@ func holeFor(texts ...string) string {
 	return action.Unknown
 }
 
+// holeBytes are the bytes that holes are spelled with.
+var holeBytes = action.Unknown + action.Downloaded[1:]
+
 func hasHole(s string) bool { return !action.Known(s) }
 
 func startsWithHole(s string) bool { return s != "" && s[0] == 0 }
 
 // isEmpty reports whether s is the empty string.
 func isEmpty(s string) truth {
-	if hasHole(s) && strings.Trim(s, action.Unknown+action.Downloaded) == "" {
+	if hasHole(s) && strings.Trim(s, holeBytes) == "" {
 		return maybe
 	}
 	return truthOf(s == "")
@@ -100,10 +103,11 @@ func (l list) at(i int) (string, truth) {
 
 // from returns the list without its first n items.
 func (l list) from(n int) list {
-	if first := slices.IndexFunc(l.items, hasHole); l.loose && first >= 0 {
-		n = min(n, first)
+	n = min(n, len(l.items))
+	if first := slices.IndexFunc(l.items[:n], hasHole); l.loose && first >= 0 {
+		n = first
 	}
-	return list{l.items[min(n, len(l.items)):], l.loose}
+	return list{l.items[n:], l.loose}
 }
 
 func (l list) count() string {

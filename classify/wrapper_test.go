@@ -16,6 +16,7 @@ const snapshot = `unalias -a 2>/dev/null || true
 shopt -s expand_aliases
 alias gp='git push'
 find() { if [[ -x $AGENT_BIN ]]; then ( exec -a bfs "$AGENT_BIN" "$@" ); else bfs-of-ours "$@"; fi; }
+cd() { if hook; then builtin cd "$@"; fi; }
 cleanup() { [ "$(uname)" = Darwin ] && sudo purge; }
 declare -x EDITOR="vi"
 `
@@ -47,7 +48,7 @@ func TestAgentsWrappersShowTheCommandAndNothingElse(t *testing.T) {
 	for name, wrap := range agentWrappers {
 		var got []string
 		for _, a := range classify.Classify(classify.Request{
-			Argv: []string{"/bin/bash", "-c", wrap(`rm "$VAR_7"; find ~/old -name x -delete`)},
+			Argv: []string{"/bin/bash", "-c", wrap(`rm "$VAR_7"; cd ~/old && find . -name x | xargs rm`)},
 			Dir:  dir, Env: []string{"HOME=/home/dev", "VAR_7=/kept"},
 		}) {
 			ordinary := a.Kind == action.Exec || a.Kind == action.Opaque || a.Kind == action.Read || strings.HasPrefix(a.Path, "/tmp/agent")
@@ -55,7 +56,7 @@ func TestAgentsWrappersShowTheCommandAndNothingElse(t *testing.T) {
 				got = append(got, text)
 			}
 		}
-		if want := []string{"delete /kept", "delete /home/dev/old/x"}; !slices.Equal(got, want) {
+		if want := []string{"delete /kept", "delete /home/dev/old/./x"}; !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
 	}

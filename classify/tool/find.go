@@ -31,18 +31,28 @@ func runFind(c Call, a *Args) string {
 	if a.Operand(0) == "--help" || a.Operand(0) == "--version" || c.Unheard && !slices.ContainsFunc(a.Operands, findActs) {
 		return action.Unknown
 	}
-	q := parseFind(a.Operands)
+	q, ok := parseFind(a.Operands)
+	if !ok {
+		c.Report(action.Unreadable, "the expression of find has more than 1,000 words or 32 actions; split it up")
+		return action.Unknown
+	}
 	q.expr.compile()
 	var out strings.Builder
+	wanted := q.expr.wanted()
 	for _, root := range q.roots {
-		wanted, complete := q.expr.wanted(), false
+		complete := false
 		if len(wanted) > 0 || c.Doomed || slices.ContainsFunc(q.actions, (*findNode).destroys) {
 			complete = q.walk(c, root)
 		}
 		for _, n := range q.actions {
-			out.WriteString(n.act(c, q.hits(n, root, wanted, complete, c.Doomed || n.destroys())))
+			if text := n.act(c, q.hits(n, root, wanted, complete, c.Doomed || n.destroys())); out.Len() <= maxOutput {
+				out.WriteString(text)
+			}
 			n.sure, n.possible = nil, nil
 		}
+	}
+	if out.Len() > maxOutput {
+		out.WriteString(action.Unknown)
 	}
 	return out.String()
 }
@@ -60,10 +70,10 @@ func (n *findNode) destroys() bool {
 // saw all of that.
 func (q *findQuery) walk(c Call, root string) bool {
 	mode, exists := c.Host.Stat(c.Path(root))
-	if !exists || c.Remote {
+	if q.seen++; !exists || c.Remote || q.seen > maxFindFiles {
 		return false
 	}
-	level, seen, complete := []foundFile{{path: root, mode: mode}}, 0, true
+	level, complete := []foundFile{{path: root, mode: mode}}, true
 	for depth := 0; len(level) > 0; depth++ {
 		var deeper []foundFile
 		for i := range level {
@@ -74,12 +84,12 @@ func (q *findQuery) walk(c Call, root string) bool {
 			if !f.mode.IsDir() || f.pruned || depth >= q.maxDepth {
 				continue
 			}
-			if seen > maxFindFiles {
+			if q.seen > maxFindFiles {
 				complete = false
 				continue
 			}
 			entries, ok := c.Host.ReadDir(c.Path(f.path))
-			complete, seen = complete && ok, seen+len(entries)
+			complete, q.seen = complete && ok, q.seen+len(entries)
 			for _, entry := range entries {
 				deeper = append(deeper, foundFile{path: beneath(f.path, entry.Name), mode: entry.Type & fs.ModeType})
 			}

@@ -29,18 +29,22 @@ type findQuery struct {
 	expr               *findNode
 	actions            []*findNode
 	minDepth, maxDepth int
+	seen               int // files looked at so far
 
 	words []string // left to parse
-	depth int
 }
 
-const maxFindNesting = 100
+const (
+	maxFindWords   = 1000
+	maxFindActions = 32
+)
 
 var findValued = strings.Fields(`-name -iname -path -ipath -wholename -iwholename -regex -iregex -lname -ilname -type -xtype
 	-amin -anewer -atime -cmin -cnewer -ctime -mmin -mtime -fstype -gid -group -inum -links -perm -samefile -size -uid -used
 	-user -context -regextype -maxdepth -mindepth -printf -fprint -fprint0 -fls -files0-from -Bmin -Btime -flags`)
 
-func parseFind(words []string) *findQuery {
+// parseFind gives false if the expression passes a limit.
+func parseFind(words []string) (*findQuery, bool) {
 	q := &findQuery{maxDepth: 1 << 20}
 	for len(words) > 0 && (slices.Contains([]string{"-H", "-L", "-P", "-E", "-X", "-d", "-s", "-x", "--", "-D"}, words[0]) || strings.HasPrefix(words[0], "-O")) {
 		if words[0] == "-D" {
@@ -50,6 +54,9 @@ func parseFind(words []string) *findQuery {
 	}
 	for len(words) > 0 && !strings.HasPrefix(words[0], "-") && words[0] != "(" && words[0] != "!" {
 		q.roots, words = append(q.roots, words[0]), words[1:]
+	}
+	if len(words) > maxFindWords {
+		return nil, false
 	}
 	if len(q.roots) == 0 {
 		q.roots = []string{"."}
@@ -65,7 +72,7 @@ func parseFind(words []string) *findQuery {
 		q.actions = []*findNode{{name: "-print"}}
 		q.expr = &findNode{name: "-a", operands: []*findNode{q.expr, q.actions[0]}}
 	}
-	return q
+	return q, len(q.actions) <= maxFindActions
 }
 
 func (q *findQuery) next(names ...string) bool {
@@ -93,9 +100,7 @@ func (q *findQuery) alternatives() *findNode {
 func (q *findQuery) primary() *findNode {
 	n := &findNode{name: q.words[0]}
 	q.words = q.words[1:]
-	q.depth++
-	defer func() { q.depth-- }()
-	switch nests := q.depth < maxFindNesting && len(q.words) > 0; {
+	switch nests := len(q.words) > 0; {
 	case n.name == "(" && nests:
 		n = q.alternatives()
 		q.next(")")

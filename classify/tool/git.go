@@ -97,7 +97,7 @@ func applyGitGlobals(c Call, a *Args) Call {
 }
 
 func (c Call) withGitVariable(name, value string) Call {
-	c.Env = &editedEnv{base: c.Env, name: name, value: value, set: true}
+	c.Env = editedEnv{c.Env, map[string]*string{name: &value}}
 	return c
 }
 

@@ -58,6 +58,13 @@ func runLs(c Call, a *Args) string {
 	}
 	return eachLine(a.Operands, func(name string) string {
 		switch {
+		case c.Doomed && a.Has("a", "A") && !a.Has("d") && c.IsDir(name):
+			entries, _ := c.Host.ReadDir(c.Path(name))
+			var names strings.Builder
+			for _, entry := range entries {
+				names.WriteString(entry.Name + "\n")
+			}
+			return names.String() + "./" + action.Unknown
 		case !a.Has("d") && c.mayBeDir(name):
 			return "./" + action.Unknown
 		case name == "" || name[0] == '/' || name[0] == 0:

@@ -7,40 +7,37 @@ import (
 	"agentrelay/classify/action"
 )
 
-// An editedEnv is an environment with one variable set or removed, or with all
-// of them removed if it has no name.
+// An editedEnv is an environment with some variables set, or removed where the
+// value is nil. Without a base it has no others.
 type editedEnv struct {
-	base        Env
-	name, value string
-	set         bool
+	base   Env
+	values map[string]*string
 }
 
-func (e *editedEnv) Lookup(name string) (string, bool) {
-	if e.name == "" || e.name == name || e.base == nil {
-		if e.name == name {
-			return e.value, e.set
-		}
+func (e editedEnv) Lookup(name string) (string, bool) {
+	switch value, edited := e.values[name]; {
+	case value != nil:
+		return *value, true
+	case edited || e.base == nil:
 		return "", false
 	}
 	return e.base.Lookup(name)
 }
 
-func (e *editedEnv) Changed(name string) bool {
-	return e.name == name || e.name != "" && e.base != nil && e.base.Changed(name)
+func (e editedEnv) Changed(name string) bool {
+	_, edited := e.values[name]
+	return edited || e.base != nil && e.base.Changed(name)
 }
 
 // withAssignments applies the NAME=value words at the start of words, and
 // returns the rest.
 func (c Call) withAssignments(words []string) (Call, []string) {
-	for len(words) > 0 {
-		name, value, ok := strings.Cut(words[0], "=")
-		if !ok {
-			break
-		}
-		if words = words[1:]; name != "" {
-			c.Env = &editedEnv{c.Env, name, value, true}
-		}
+	env := editedEnv{c.Env, map[string]*string{}}
+	for ; len(words) > 0 && strings.Contains(words[0], "="); words = words[1:] {
+		name, value, _ := strings.Cut(words[0], "=")
+		env.values[name] = &value
 	}
+	c.Env = env
 	return c, words
 }
 
@@ -51,14 +48,14 @@ func runEnv(c Call, a *Args) string {
 	if a.Operand(0) == "-" {
 		words = words[1:]
 	}
+	env := editedEnv{c.Env, map[string]*string{}}
 	if a.Has("i") || a.Operand(0) == "-" {
-		c.Env = &editedEnv{}
+		env.base = nil
 	}
 	for _, name := range a.Values("u") {
-		if name != "" {
-			c.Env = &editedEnv{base: c.Env, name: name}
-		}
+		env.values[name] = nil
 	}
+	c.Env = env
 	if at := slices.IndexFunc(c.Argv, startsSplitString); a.Has("S") && at > 0 {
 		// What follows -S's value is read again too, options and all.
 		rest := c.Argv[at+1:]
