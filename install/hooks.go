@@ -20,12 +20,18 @@ var hookNames = []string{
 	"p4-changelist", "p4-prepare-changelist", "p4-post-changelist", "p4-pre-submit", "post-index-change",
 }
 
+// standbyHooks get a script even while the owner lacks them: they can veto, and
+// everyday commands don't run them. Any other hook is chained at the start of the
+// next commit or run.
+var standbyHooks = []string{"applypatch-msg", "pre-applypatch", "pre-merge-commit", "pre-rebase", "pre-receive", "update", "sendemail-validate"}
+
 // planHooks fills our hooks folder. Besides the guards it holds:
 //
 //   - for each hook that the owner has, a script that runs it under its own path;
-//   - for each that they lack, a dangling link to where it would be. That costs git
-//     no process, and starts working the moment the hook is added;
+//   - the same for each of [standbyHooks], so that it works the moment it is added;
 //   - for each other file beside their hooks, a link.
+//
+// No link may dangle: that stops tools which walk the tree, such as node --test.
 func planHooks(ctx context.Context, r *trust.Record) ([]step, error) {
 	s, err := loadSurvey(ctx, r)
 	if err != nil {
@@ -34,7 +40,12 @@ func planHooks(ctx context.Context, r *trust.Record) ([]step, error) {
 	f, texts, dirs := folderIn(r.CommonDir), newScripts(r, s), s.ownerDirs(r.Main)
 	wanted := wantedHooks(f, dirs, texts)
 	ownerLink, _ := filepath.Rel(string(f), dirs[0]) // both are absolute
-	steps := wantLink("", f.owner(), ownerLink)
+	var steps []step
+	if exists(dirs[0]) {
+		steps = wantLink("", f.owner(), ownerLink)
+	} else if _, err := os.Lstat(f.owner()); err == nil {
+		steps = []step{{do: func() error { return os.Remove(f.owner()) }}}
+	}
 
 	settled := map[string]bool{}
 	for _, name := range names(f.hooks()) {
@@ -59,7 +70,7 @@ func planHooks(ctx context.Context, r *trust.Record) ([]step, error) {
 		for _, change := range wantHook(f, name, wanted[name]) {
 			if guard, ok := texts.guards[name]; ok && !sameGuard(f.hooks()+"/"+name, guard) {
 				change.what = "add the " + name + " hook"
-			} else if wanted[name] == texts.forward && !IsHook(f.hooks()+"/"+name) {
+			} else if wanted[name] == texts.forward && !IsHook(f.hooks()+"/"+name) && !slices.Contains(standbyHooks, name) {
 				change.what = "chain to your " + name + " hook"
 			}
 			steps = append(steps, change)
@@ -73,8 +84,8 @@ func planHooks(ctx context.Context, r *trust.Record) ([]step, error) {
 // has none.
 func wantedHooks(f folder, ownerDirs []string, texts scripts) map[string]string {
 	wanted := make(map[string]string, len(hookNames))
-	for _, name := range hookNames {
-		wanted[name] = ""
+	for _, name := range standbyHooks {
+		wanted[name] = texts.forward
 	}
 	// A generated folder, such as husky's, comes back with the hooks that it had.
 	if !exists(ownerDirs[0]) {

@@ -42,6 +42,7 @@ func (c *runCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
+	spare := isolate.NewSpare(trusted, c.Isolation)
 	record, dir := run.New(w.Root), a.dir
 	if c.Worktree {
 		annex, err := c.annex(a, trusted, w.Root, argv[0])
@@ -59,7 +60,7 @@ func (c *runCmd) Run(a *app) error {
 	} else if err != nil {
 		return err
 	}
-	status, summary, err := c.supervise(a, s, supervise.Process{Argv: argv, Dir: dir, Env: os.Environ(), Starting: a.announce})
+	status, summary, err := c.supervise(a, s, supervise.Process{Argv: argv, Dir: dir, Env: os.Environ(), Starting: a.announce, Spare: spare})
 	if closeErr := s.Close(a.ctx, status); closeErr != nil {
 		a.Say("the end of this run is not in the journal: %v", closeErr)
 	}

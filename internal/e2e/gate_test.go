@@ -182,10 +182,12 @@ func TestValidatorsAreConfined(t *testing.T) {
 	m := gateProject(t, gateConfig("bash check.sh")+"    env_file: ~/ci.env\n", "check.sh", `
 		test "$CI" = 1 && ! read -r line && ! env | grep ^GIT_ && test -z "$FROM_CALLER" && echo clean
 		echo "the value is $DB_LOGIN"
-		eval "git pu""sh origin HEAD:refs/heads/leak"
-		/usr/bin/env touch "$OUTSIDE"
+		git "$(cat verb)" origin HEAD:refs/heads/leak
+		touch "$(cat outside)"
 		false`)
-	m.Write(m.Home+"/ci.env", "DB_LOGIN=swordfish-77\nOUTSIDE="+m.Home+"/outside\n")
+	m.Write(m.Home+"/ci.env", "DB_LOGIN=swordfish-77\n")
+	m.Write("verb", "push")
+	m.Write("outside", m.Home+"/outside")
 	m.With("GIT_DIR=/nowhere", "FROM_CALLER=1").Relay("done").Exits(1).Says("| clean", "the value is [redacted]", "git-push").Lacks("swordfish")
 	gateWant(t, "a write outside", m.Exists(m.Home+"/outside"), false)
 	gateWant(t, "pushed", m.Git("ls-remote", "origin", "leak"), "")

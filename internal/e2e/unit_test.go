@@ -133,7 +133,7 @@ func TestDoneDeclinesDuringAMerge(t *testing.T) {
 func TestRunMakesSeveralCheckpoints(t *testing.T) {
 	t.Parallel()
 	m := unitProject(t, "true")
-	m.Relay("run", "--name", "both", "--", "sh", "-c", "touch a; agentrelay done -m First; agentrelay checkpoints; agentrelay undo -y; touch b").OK().Says("owner's commands")
+	m.Relay("run", "--name", "both", "--", "sh", "-c", "touch a; agentrelay done -m First; agentrelay checkpoints; touch b").OK().Says("First  (")
 	m.Sh("git log -2 --format=%s --name-only").Prints("both\n\nb\nFirst\n\na\n")
 	gateWant(t, "units", gateUnits(m), "both=done")
 	m.Relay("run", "--", "true").OK().Lacks("running test", "unverified")
@@ -225,8 +225,8 @@ func TestWorktreeAndAccept(t *testing.T) {
 	m.Sh(unitOwnersWork).OK()
 	m.Relay("accept").Exits(1)
 	m.Relay("run", "--worktree", "--", "true").OK().Says("worktree was removed")
-	m.In("sub").Relay("run", "--worktree", "--name", "Add it", "--", "sh", "-c", "echo agent > new; git push origin HEAD; true").OK().
-		Says("git-push", "agentrelay accept agent/add-it")
+	m.In("sub").Relay("run", "--worktree", "--name", "Add it", "--", "sh", "-c", "echo agent > new; echo A=1 | git hash-object -w --stdin | sed 's/^/100644 /; s/$/\t.env/' | git update-index --index-info; git commit -qm Secret; git reset -q").OK().
+		Says("secret-path", "agentrelay accept agent/add-it")
 	gateWant(t, "the agent's file is in the owner's tree", m.Exists("sub/new"), false)
 	tree := m.Git("rev-parse", "agent/add-it^{tree}")
 

@@ -99,17 +99,21 @@ func (r *Result) Passed() bool {
 
 // Outcome says in a few words how the validator ended.
 func (r *Result) Outcome() string {
+	counts := ""
+	if r.Tests != nil {
+		counts = " (" + r.Tests.String() + ")"
+	}
 	switch {
 	case r.Error != "":
 		return "could not run: " + r.Error
 	case r.TimedOut:
 		return "timed out after " + r.Duration.Round(100*time.Millisecond).String()
 	case r.Exit != 0:
-		return fmt.Sprintf("failed with exit status %d (%s)", r.Exit, r.Tests)
+		return fmt.Sprintf("failed with exit status %d%s", r.Exit, counts)
 	case !r.Passed():
-		return fmt.Sprintf("exited 0, but tests failed (%s)", r.Tests)
+		return "exited 0, but tests failed" + counts
 	}
-	return fmt.Sprintf("passed (%s)", r.Tests)
+	return "passed" + counts
 }
 
 // Key identifies what a validator runs.

@@ -52,16 +52,16 @@ func write(t *testing.T, path, text string) {
 func TestOutcome(t *testing.T) {
 	t.Parallel()
 	for run, want := range map[string]string{
-		`test "$CI" = 1`:           "passed (tests not measured)",
+		`test "$CI" = 1`:           "passed",
 		`! read -r line`:           "passed",
-		`echo all 12 tests passed`: "passed (tests not measured)",
+		`echo all 12 tests passed`: "passed",
 		`exit 3`:                   "failed with exit status 3",
 		`false | tail -1`:          "failed with exit status 1",
 		"false\ntrue":              "failed with exit status 1",
 		`echo '1 failed in 0.01s'`: "exited 0, but tests failed (0 passed, 1 failed)",
 		`printf '\e[32m2 passed\e[0m in 0.01s\r\n'`: "passed (2 passed)",
 	} {
-		if r := validate(t, t.TempDir(), config.Validator{Run: run}); !strings.HasPrefix(r.Outcome(), want) {
+		if r := validate(t, t.TempDir(), config.Validator{Run: run}); r.Outcome() != want {
 			t.Errorf("%q %s, want %s", run, r.Outcome(), want)
 		}
 	}
