@@ -85,6 +85,8 @@ type StagedFile struct {
 	Path string
 	// Blob is the id of the new content, or "" if the commit deletes the file.
 	Blob string
+	// Mode is its new mode, as git prints it.
+	Mode string
 }
 
 // ParseStaged reads the output of `git diff --cached --raw -z --no-renames`, which
@@ -99,7 +101,7 @@ func ParseStaged(input string) ([]StagedFile, error) {
 		if !complete || len(fields) != 5 {
 			return nil, errors.New("pre-commit can't read the list of staged files")
 		}
-		files, input = append(files, StagedFile{Path: path, Blob: objectID(fields[3])}), rest
+		files, input = append(files, StagedFile{Path: path, Blob: objectID(fields[3]), Mode: fields[1]}), rest
 	}
 	return files, nil
 }

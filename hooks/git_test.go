@@ -26,7 +26,7 @@ func TestParseGitPush(t *testing.T) {
 func TestParseStaged(t *testing.T) {
 	const input = ":000000 100644 00 11 A\x00a\nb\x00:100644 000000 22 00 D\x00c\x00"
 	files, err := ParseStaged(input)
-	if want := []StagedFile{{"a\nb", "11"}, {"c", ""}}; err != nil || !slices.Equal(files, want) {
+	if want := []StagedFile{{"a\nb", "11", "100644"}, {"c", "", "000000"}}; err != nil || !slices.Equal(files, want) {
 		t.Errorf("got %q, %v", files, err)
 	}
 	if _, err := ParseStaged(input[:len(input)-1]); err == nil {

@@ -50,7 +50,7 @@ func commitsOwnersWork(ctx context.Context, s *Server, h gitHook, files []hooks.
 	tree, err := s.unitsIn(h.caller, h.TreeOf(h.Dir))
 	var swept []string
 	if err == nil {
-		swept, err = tree.AgentCommit(ctx, h.getenv("GIT_INDEX_FILE"))
+		swept, err = tree.AgentCommit(ctx, files)
 	}
 	switch {
 	case err != nil:

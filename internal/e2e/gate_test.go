@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"os"
 	"strconv"
 	"strings"
 	"syscall"
@@ -172,7 +171,7 @@ func TestByProductsAreNeitherChangesNorCommitted(t *testing.T) {
 	for _, file := range []string{"fixed", "more"} {
 		m.Relay("begin").OK()
 		m.Write(file, "x")
-		m.Relay("done").OK().Says("not committed: coverage.out")
+		m.Relay("done").OK().Says("not committed: ", "coverage.out").Lacks("left out")
 		gateWant(t, "the commit", m.Git("show", "--format=", "--name-only"), file)
 	}
 }
@@ -182,12 +181,11 @@ func TestValidatorsAreConfined(t *testing.T) {
 	m := gateProject(t, gateConfig("bash check.sh")+"    env_file: ~/ci.env\n", "check.sh", `
 		test "$CI" = 1 && ! read -r line && ! env | grep ^GIT_ && test -z "$FROM_CALLER" && echo clean
 		echo "the value is $DB_LOGIN"
-		git "$(cat verb)" origin HEAD:refs/heads/leak
-		touch "$(cat outside)"
+		git "$(echo hsup | rev)" origin HEAD:refs/heads/leak
+		touch "$(rev outside)"
 		false`)
 	m.Write(m.Home+"/ci.env", "DB_LOGIN=swordfish-77\n")
-	m.Write("verb", "push")
-	m.Write("outside", m.Home+"/outside")
+	m.Sh("echo ~/outside | rev > outside").OK() // so that only isolation can stop it
 	m.With("GIT_DIR=/nowhere", "FROM_CALLER=1").Relay("done").Exits(1).Says("| clean", "the value is [redacted]", "git-push").Lacks("swordfish")
 	gateWant(t, "a write outside", m.Exists(m.Home+"/outside"), false)
 	gateWant(t, "pushed", m.Git("ls-remote", "origin", "leak"), "")
@@ -244,9 +242,7 @@ func TestPlantedProgramsNeverRunFromTheDaemon(t *testing.T) {
 	}
 	m.Git("config", "commit.gpgsign", "true")
 	for _, hook := range []string{"post-checkout", "post-commit", "reference-transaction", "post-index-change"} {
-		if err := os.Symlink(plant, m.Path(".git/hooks/"+hook)); err != nil {
-			t.Fatal(err)
-		}
+		m.Write(".git/hooks/"+hook, m.Read(plant))
 	}
 	m.Relay("done").OK().Says("testing the baseline")
 	m.Relay("undo", "--yes").OK()

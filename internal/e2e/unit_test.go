@@ -80,7 +80,7 @@ func TestAgentsCommitMayNotSweep(t *testing.T) {
 	t.Parallel()
 	m := unitProject(t, "true")
 	m.Git("config", "commit.gpgsign", "true")
-	m.Relay("run", "--", "sh", "-c", "echo agent > new; git add -A; git commit -qm All || git commit -qm Mine -- new").OK().
+	m.Relay("run", "--name", "work", "--", "sh", "-c", "echo agent > new; git add -A; git commit -qm All || git commit -qm Mine -- new").OK().
 		Says("owner's uncommitted work in shared, staged, untracked", "done (")
 	unitCheckOwner(m)
 	m.Sh("git log --format=%s").Says("Mine").Lacks("All")

@@ -240,15 +240,16 @@ func (a *attempt) commit(ctx context.Context, s *slot) error {
 		return errors.Join(err, a.evidence.Save(e))
 	}
 	e.Committed = plan.Tree
-	for _, path := range plan.LeftOut {
+	leftOut := without(plan.LeftOut, e.Artefacts)
+	for _, path := range leftOut {
 		e.LeftOut = append(e.LeftOut, fmt.Sprintf("%s (%s)", path, plan.Why[path]))
 	}
 	if err := a.evidence.Save(e); err != nil {
 		return err
 	}
 	s.Leftovers, s.Unproven = nil, span{}
-	u.Pending, u.LeftOut = nil, union(u.LeftOut, plan.LeftOut)
-	u.OwnersTouched = union(u.OwnersTouched, owned(s.Baseline, slices.Concat(plan.LeftOut, plan.Files)))
+	u.Pending, u.LeftOut = nil, union(u.LeftOut, leftOut)
+	u.OwnersTouched = union(u.OwnersTouched, owned(s.Baseline, slices.Concat(leftOut, plan.Files)))
 	if plan.Empty() {
 		if a.outcome.Note = "the agent changed nothing that could be committed"; a.passing != nil {
 			a.outcome.Note = "no unit was open, so all uncommitted work counts as the owner's; start one with `agentrelay begin`"

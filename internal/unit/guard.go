@@ -2,11 +2,15 @@ package unit
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 
+	"agentrelay/hooks"
 	"agentrelay/internal/checkpoint"
 	"agentrelay/internal/policy"
+	"agentrelay/internal/repo"
 	"agentrelay/internal/trust"
 )
 
@@ -48,11 +52,20 @@ func (w work) MadeWorktree(path string) bool {
 	return b != nil && !slices.Contains(b.Worktrees, path)
 }
 
-// AgentCommit is told of a commit that the agent is about to make from an index
-// file. It returns the paths in which that would sweep in the owner's work. If
+// AgentCommit is told of a commit that the agent is about to make, with these
+// files. It returns the paths in which that would sweep in the owner's work. If
 // there are none, the commit becomes part of the open unit.
-func (t *Tree) AgentCommit(ctx context.Context, index string) (swept []string, err error) {
+func (t *Tree) AgentCommit(ctx context.Context, files []hooks.StagedFile) (swept []string, err error) {
 	if s, err := t.load(); err != nil || s.Unit == nil {
+		return nil, err
+	}
+	dir, err := t.snapshots.Store.TempDir()
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	index := filepath.Join(dir, "index")
+	if err := t.stage(ctx, index, files); err != nil {
 		return nil, err
 	}
 	err = t.update(ctx, func(s *slot) error {
@@ -63,4 +76,28 @@ func (t *Tree) AgentCommit(ctx context.Context, index string) (swept []string, e
 		return err
 	})
 	return swept, err
+}
+
+// stage writes an index file that holds HEAD with files changed. The one that the
+// commit itself uses may be a temporary file inside the agent's sandbox.
+func (t *Tree) stage(ctx context.Context, file string, files []hooks.StagedFile) error {
+	index, err := t.git.CopyIndex(file)
+	if err != nil {
+		return err
+	}
+	head, _ := t.git.Line(ctx, "rev-parse", "--quiet", "--verify", "HEAD") // "" before the first commit
+	changes, err := index.Diff(ctx, head)
+	if err != nil {
+		return err
+	}
+	entries := repo.Entries{}
+	for _, change := range changes {
+		entries[change.Path] = change.From
+	}
+	for _, f := range files {
+		if entries[repo.Path(f.Path)] = (repo.Entry{}); f.Blob != "" {
+			entries[repo.Path(f.Path)] = repo.Entry{Mode: repo.Mode(f.Mode), ID: f.Blob}
+		}
+	}
+	return index.Set(ctx, entries)
 }
