@@ -23,6 +23,7 @@ type cli struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
 	Run      runCmd        `cmd:"" help:"Supervise an agent, or any other program."`
+	Work     workCmd       `cmd:"" help:"Work through a task list, unattended."`
 	Setup    setupCommands `embed:""`
 	Trust    trustCmd      `cmd:"" help:"Accept the edited config."`
 	Env      envCmd        `cmd:"" help:"Print the exports that put a shell under the shims."`

@@ -6,6 +6,7 @@ import "agentrelay/internal/api"
 func (s *Server) route() {
 	s.methods = map[string]method{}
 	s.routeUnits()
+	s.routeWork()
 	handle(s, api.Status, s.status)
 	handle(s, api.Stop, s.stop)
 	handle(s, api.AllowHost, s.allowHost)

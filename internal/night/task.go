@@ -80,6 +80,8 @@ type Turn struct {
 	// Cause is set if it did not end of the agent's own accord. Detail says more.
 	Cause  Cause  `json:"cause,omitempty"`
 	Detail string `json:"detail,omitempty"`
+	// Until is when a rate limit resets, if the agent said.
+	Until time.Time `json:"until,omitzero"`
 	// Usage is this turn's alone.
 	Usage Usage `json:"usage,omitzero"`
 	// Verdict is set if the turn completed its attempt.
@@ -100,7 +102,7 @@ type Verdict struct {
 // A Cause is what cut a turn short, or what a wait was for.
 type Cause string
 
-// The causes. The first four are waited out, and spend no attempt.
+// The causes. Only Silence, Refusals and AgentError spend an attempt.
 const (
 	RateLimit   Cause = "rate-limit"
 	Network     Cause = "network"
@@ -113,9 +115,13 @@ const (
 	AgentError  Cause = "agent-error"
 	TimeBudget  Cause = "time-budget"
 	MoneyBudget Cause = "money-budget"
+	NoStart     Cause = "no-start"     // the agent's command failed before it did anything
 	LostSession Cause = "lost-session" // the conversation could not be resumed
 	Interrupted Cause = "interrupted"  // by the owner, or by a crash
 )
+
+// Passing reports whether waiting may mend it.
+func (c Cause) Passing() bool { return c == RateLimit || c == Network || c == Outage }
 
 // A Wait is a pause in the work.
 type Wait struct {

@@ -118,7 +118,7 @@ func (e *claudeEvent) conclude(r *Reader) {
 	case e.IsError:
 		r.fail(e.Status, text)
 	default:
-		r.Trouble, r.Failed, r.Message = nil, false, cmp.Or(e.Result, r.Message)
+		r.Trouble, r.Over, r.Failed, r.Message = nil, true, false, cmp.Or(e.Result, r.Message)
 	}
 }
 

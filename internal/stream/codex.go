@@ -26,7 +26,7 @@ func decodeCodex(r *Reader, line []byte) {
 	case e.Type == "turn.failed":
 		r.fail(0, e.Error.Message)
 	case e.Type == "turn.completed":
-		r.Trouble, r.Failed = nil, false
+		r.Trouble, r.Over, r.Failed = nil, true, false
 		if u := e.Usage; u != nil {
 			r.total(night.Usage{Tokens: &night.Tokens{
 				Input: u.Input - u.CacheRead - u.CacheWrite, Output: u.Output, CacheRead: u.CacheRead, CacheWrite: u.CacheWrite,

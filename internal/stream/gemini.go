@@ -37,7 +37,7 @@ func decodeGemini(r *Reader, line []byte) {
 	case e.Type == "result" && e.Status == "error":
 		r.fail(0, e.Error.Message)
 	case e.Type == "result":
-		r.Trouble = nil
+		r.Trouble, r.Over = nil, true
 	}
 	if s := e.Stats; s != nil {
 		r.use(night.Usage{Tokens: &night.Tokens{Input: s.Input - s.Cached, Output: max(s.Output, s.Total-s.Input), CacheRead: s.Cached}})

@@ -11,9 +11,9 @@ type opencodeEvent struct {
 	Type, SessionID string
 	// Part has the figures of one step.
 	Part struct {
-		Text   string
-		Cost   float64
-		Tokens struct {
+		Text, Reason string
+		Cost         float64
+		Tokens       struct {
 			Input, Output, Reasoning int64
 			Cache                    struct{ Read, Write int64 }
 		}
@@ -46,6 +46,7 @@ func decodeOpenCode(r *Reader, line []byte) {
 			u.USD = &e.Part.Cost
 		}
 		r.use(u)
+		r.Over = e.Part.Reason == "stop"
 	case "error":
 		data := e.Error.Data
 		r.fail(data.StatusCode, cmp.Or(data.Message, e.Error.Name))

@@ -33,8 +33,9 @@ type Turn struct {
 	Steps int
 	// Trouble is the latest error, unless there was progress since.
 	Trouble *Trouble
-	// Failed is set once the agent has said that it gave up.
-	Failed bool
+	// Over is set once the model has said its last word, and Failed once the agent
+	// has said that it gave up.
+	Over, Failed bool
 	// Complaint is the last line on stderr.
 	Complaint string
 }
@@ -116,14 +117,14 @@ func (r *Reader) Stderr(line []byte) {
 func (r *Reader) plain(text string) {
 	r.step(text)
 	// Its line may be about anything, so it is never taken to need the owner.
-	if t := r.classify(0, text); t.Passing() {
+	if t := r.classify(0, text); t.Cause.Passing() {
 		r.Trouble = t
 	}
 }
 
 // step notes progress, which ends any trouble.
 func (r *Reader) step(text string) {
-	r.Steps, r.Trouble, r.Failed = r.Steps+1, nil, false
+	r.Steps, r.Trouble, r.Over, r.Failed = r.Steps+1, nil, false, false
 	r.say(text)
 }
 

@@ -19,11 +19,6 @@ type Trouble struct {
 	Until time.Time
 }
 
-// Passing reports whether waiting may mend it.
-func (t *Trouble) Passing() bool {
-	return t.Cause == night.RateLimit || t.Cause == night.Network || t.Cause == night.Outage
-}
-
 var lostSession = regexp.MustCompile(`(?i)no conversation found|no rollout found|invalid session identifier|no previous sessions|session not found|no session, task`)
 
 // signs tell a cause by an HTTP status or by words. The first that fits counts: a

@@ -1,0 +1,16 @@
+package api
+
+import (
+	"agentrelay/internal/gate"
+	"agentrelay/internal/unit"
+)
+
+// The methods that only the unattended loop needs.
+var (
+	// Rehearse is [unit.Tree.Rehearse].
+	Rehearse = TreeMethod[None, *gate.Evidence]{Name: "rehearse", Owner: true, Repeatable: true}
+	// Survey is [unit.Tree.Survey].
+	Survey = TreeMethod[string, unit.Survey]{Name: "survey", Owner: true, Repeatable: true}
+	// Park is [unit.Tree.Park].
+	Park = TreeMethod[unit.Parking, unit.Parked]{Name: "park", Owner: true, Repeatable: true}
+)

@@ -1,0 +1,26 @@
+package daemon
+
+import (
+	"context"
+
+	"agentrelay/internal/api"
+	"agentrelay/internal/gate"
+	"agentrelay/internal/journal"
+	"agentrelay/internal/unit"
+)
+
+func (s *Server) routeWork() {
+	handleInTree(s, api.Rehearse, func(ctx context.Context, c *treeCall, _ api.None) (*gate.Evidence, error) {
+		return c.units.Rehearse(ctx)
+	})
+	handleInTree(s, api.Survey, func(ctx context.Context, c *treeCall, home string) (unit.Survey, error) {
+		return c.units.Survey(ctx, home)
+	})
+	handleInTree(s, api.Park, func(ctx context.Context, c *treeCall, p unit.Parking) (unit.Parked, error) {
+		parked, err := c.units.Park(ctx, p)
+		if err == nil && parked.Commit != "" {
+			s.record(journal.Event{Kind: journal.Note, Run: c.runID(), Dir: c.units.Root, Text: "parked the changes on " + p.Branch})
+		}
+		return parked, err
+	})
+}

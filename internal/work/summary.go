@@ -1,0 +1,84 @@
+package work
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"agentrelay/internal/night"
+	"agentrelay/internal/ui"
+	"agentrelay/internal/words"
+)
+
+// conclude ends the run for the reason that the loop gave, and tells the owner.
+func (l *loop) conclude(ctx context.Context, cause error) error {
+	n, r := l.night, l.night.Latest()
+	r.Seen = now()
+	r.End, r.Why = l.endOf(cause)
+	saveErr := l.save()
+	l.refusals.read()
+	var status error
+	if r.End != night.Finished || n.Count(night.Done) < len(n.Tasks) || len(l.refusals.distinct) > 0 {
+		status = ui.No
+	}
+	exit, _ := status.(ui.Exit)
+	if err := l.session.Close(ctx, int(exit)); err != nil {
+		l.Say("the end of this run is not in the journal: %v", err)
+	}
+	if r.End == night.Finished && !n.InPlace {
+		l.retire(ctx)
+	}
+	summary := l.summary()
+	l.Print("%s", summary)
+	l.notify(string(r.End), summary+"\n")
+	if saveErr != nil {
+		return saveErr
+	}
+	return status
+}
+
+func (l *loop) endOf(cause error) (night.End, string) {
+	if e, ok := errors.AsType[*ending](cause); ok {
+		return e.end, e.why
+	} else if cause == nil {
+		return night.Finished, ""
+	} else if stopped := context.Cause(l.ctx()); stopped != nil {
+		return night.Stopped, stopped.Error()
+	}
+	return night.Fault, l.secrets.String(cause.Error())
+}
+
+// summary tells how the night stands, and ends with the commands that come next.
+func (l *loop) summary() string {
+	const listed = 30
+	n, r := l.night, l.night.Latest()
+	lines := []string{fmt.Sprintf("%s: %d of %s done; %s", l.name(), n.Count(night.Done), count(len(n.Tasks), "task", "tasks"), l.sofar())}
+	if r.End != night.Finished {
+		lines = append(lines, "Ended early: "+r.Why)
+	}
+	for _, t := range n.Tasks {
+		if t.State == night.Waiting || t.State == night.Done && len(n.Tasks) > listed {
+			continue
+		}
+		line := fmt.Sprintf("  %-10s  %s", strings.Replace(string(t.State), string(night.Working), "unfinished", 1), ui.Safe(t.Title))
+		if t.ParkedCommit != "" {
+			line += " (parked on " + t.Parked + ")"
+		}
+		lines = append(lines, line)
+	}
+	if left := n.Count(night.Waiting); left > 0 {
+		lines = append(lines, fmt.Sprintf("  %s not started", count(left, "task", "tasks")))
+	}
+	if n.InPlace && n.Count(night.Working) > 0 {
+		lines = append(lines, "The unfinished task's changes are in your tree, uncommitted.")
+	}
+	lines = append(append(lines, l.session.Summary()...), "Next:", "  agentrelay report")
+	if n.Count(night.Done) > 0 && !n.InPlace {
+		lines = append(lines, "  agentrelay accept "+words.Quote(n.Branch))
+	}
+	if r.End != night.Finished {
+		lines = append(lines, "  the same command again, to carry on")
+	}
+	return strings.Join(lines, "\n")
+}

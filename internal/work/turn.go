@@ -1,0 +1,251 @@
+package work
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"agentrelay/internal/agent"
+	"agentrelay/internal/config"
+	"agentrelay/internal/night"
+	"agentrelay/internal/stream"
+	"agentrelay/internal/supervise"
+	"agentrelay/internal/ui"
+)
+
+// A watch follows one turn of the agent.
+type watch struct {
+	*job
+	record *night.Turn
+	output *stream.Reader
+	// halt ends the agent. The record's Cause says why.
+	halt context.CancelFunc
+	// alive is when it last showed progress, and saved when the record was last written.
+	alive, saved time.Time
+	steps        int
+	// slept is set if the machine did so after the last progress.
+	slept bool
+}
+
+// turn runs the agent once, and sees to whatever cut it short.
+func (j *job) turn(attempt int) error {
+	if err := j.waitOut(); err != nil {
+		return err
+	}
+	if limit := exhausted(j.night); limit != "" {
+		return overBudget(j.night.Budget, limit)
+	}
+	next := agent.Turn{Prompt: j.prompt(), Resume: j.Session}
+	if usd, _ := spent(j.night); j.night.Budget.USD > 0 {
+		next.MaxUSD = j.night.Budget.USD - usd
+	}
+	j.Turns = append(j.Turns, night.Turn{Attempt: attempt, Began: now()})
+	if err := j.save(); err != nil {
+		return err
+	}
+	j.Say("%s attempt %d of %d (so far %s)", j.label(), attempt, j.night.Budget.Attempts, j.sofar())
+
+	w := &watch{job: j, record: j.lastTurn(), output: stream.New(j.worker.profile(), j.Totals), alive: time.Now(), saved: time.Now()}
+	exit, err := w.run(next)
+	w.record.Ended, w.record.Exit = now(), exit
+	if err != nil || j.ctx().Err() != nil {
+		w.record.Cause = night.Interrupted
+		return cmp.Or(err, j.ctx().Err())
+	}
+	w.diagnose(next.Resume != "")
+	return w.react()
+}
+
+// run supervises the agent until its tree has ended and its output is read.
+func (w *watch) run(next agent.Turn) (exit int, err error) {
+	argv, input := w.worker.command(next)
+	pipes, err := openPipes(input)
+	if err != nil {
+		return 0, err
+	}
+	defer pipes.close()
+	log := w.transcript()
+	defer log.close()
+	w.output.Said = log.write
+	w.refusals.newTurn()
+
+	ctx, halt := context.WithCancel(w.ctx())
+	defer halt()
+	w.halt = halt
+	process := supervise.Process{
+		Argv: argv, Dir: w.dir(), Env: os.Environ(), Starting: w.requireIsolation,
+		Stdin: pipes.stdin, Stdout: pipes.stdout, Stderr: pipes.stderr,
+	}
+	var runErr error
+	go func() {
+		defer pipes.hangUp()
+		exit, runErr = w.session.SuperviseUntil(ctx, process)
+	}()
+	ticks := time.NewTicker(tick)
+	defer ticks.Stop()
+	w.clock.start()
+	for w.show("working"); ; {
+		select {
+		case line, open := <-pipes.lines:
+			if !open {
+				return exit, cmp.Or(err, runErr)
+			}
+			err = cmp.Or(err, w.hear(line))
+		case <-ticks.C:
+			err = cmp.Or(err, w.check())
+		}
+		if err != nil {
+			halt()
+		}
+	}
+}
+
+// hear takes a line of the agent's into the record.
+func (w *watch) hear(l line) error {
+	const longestClaim = 4 << 10
+	out, message := w.output, w.output.Message
+	if l.stderr {
+		out.Stderr(l.text)
+	} else {
+		out.Stdout(l.text)
+	}
+	if out.Steps > w.steps {
+		w.steps, w.alive, w.slept = out.Steps, time.Now(), false
+	}
+	if out.Message != message {
+		w.Claim = w.secrets.Clip(out.Message, longestClaim)
+	}
+	costlier := out.Usage.Spent() != w.record.Usage.Spent()
+	if w.record.Usage, w.Totals = out.Usage, out.Totals; costlier {
+		w.checkBudget()
+	}
+	if learnt := out.Session != "" && out.Session != w.Session; learnt || costlier {
+		w.Session = cmp.Or(out.Session, w.Session)
+		return w.save()
+	}
+	return nil
+}
+
+// check stops the agent if it is past a limit.
+func (w *watch) check() error {
+	const heartbeat = 10 * time.Second
+	if w.noteSleep() {
+		w.slept, w.alive = true, time.Now()
+	}
+	if w.refusals.read() && w.output.Trouble == nil {
+		w.alive = time.Now()
+	}
+	w.checkBudget()
+	if e := w.refusals.repeated; e != nil {
+		w.stop(night.Refusals, fmt.Sprintf("the agent was stopped after it was refused %d times (%s): %s", mostRefusals, e.Rule, e.Reason))
+	}
+	if silent := w.Silence > 0 && time.Since(w.alive) > w.Silence; silent && w.output.Over {
+		w.halt() // its work is complete, and it waits for something like a server that it started
+	} else if silent {
+		w.stop(night.Silence, "the agent was stopped after it showed no progress for "+span(w.Silence))
+	}
+	if t := w.output.Trouble; t != nil && t.Cause.Passing() && w.worker.known != nil {
+		w.show("retrying: " + string(t.Cause))
+	} else {
+		w.show("working")
+	}
+	if time.Since(w.saved) < heartbeat {
+		return nil
+	}
+	w.saved = time.Now()
+	return w.save()
+}
+
+func (w *watch) checkBudget() {
+	// An agent that has finished is let exit: its work is paid for.
+	if limit := exhausted(w.night); limit == night.TimeBudget || limit != "" && !w.output.Over {
+		w.stop(limit, "")
+	}
+}
+
+func (w *watch) stop(cause night.Cause, detail string) {
+	if w.record.Cause == "" {
+		w.record.Cause, w.record.Detail = cause, detail
+		w.halt()
+	}
+}
+
+// diagnose settles why the turn ended, where that was not by the agent's choice.
+func (w *watch) diagnose(resumed bool) {
+	const longestDetail = 500
+	t, out := w.record, w.output
+	if w.noteSleep() {
+		w.slept = true
+	}
+	if t.Cause == "" && (t.Exit != 0 && !out.Over || out.Failed) {
+		t.Cause, t.Detail = night.AgentError, fmt.Sprintf("the agent exited with status %d", t.Exit)
+		if out.Complaint != "" {
+			t.Detail += ": " + out.Complaint
+		}
+	}
+	if t.Cause != night.AgentError && t.Cause != night.Silence {
+		return
+	}
+	switch trouble := out.Trouble; {
+	case trouble != nil && (trouble.Cause != night.LostSession || resumed) && (trouble.Cause != night.AgentError || !w.slept):
+		t.Cause, t.Detail, t.Until = trouble.Cause, trouble.Text, trouble.Until
+	case w.slept:
+		t.Cause = night.Sleep
+	case t.Cause == night.Silence && out.Steps == 0 && w.worker.known != nil:
+		// OpenCode says nothing at all while it can't connect.
+		t.Cause, t.Detail = night.Network, "the model never answered"
+	}
+	t.Detail = w.secrets.Clip(t.Detail, longestDetail)
+}
+
+// react ends the run if the turn's end calls for that.
+func (w *watch) react() error {
+	const notExecutable, notFound = 126, 127
+	t, title := w.record, w.worker.title()
+	if w.output.Steps > 0 && w.worker.known != nil {
+		w.waits = 0
+	}
+	if t.Cause == "" && t.Usage.USD == nil {
+		w.noteUnpriced()
+	}
+	switch t.Cause {
+	case night.TimeBudget, night.MoneyBudget:
+		return overBudget(w.night.Budget, t.Cause)
+	case night.LostSession:
+		w.Session, w.Totals = "", night.Usage{}
+		w.Say("%s the conversation can't be resumed, so a new one starts", w.label())
+	case night.Login, night.Network:
+		if err := w.modelRefused(); err != nil || t.Cause == night.Network {
+			return err
+		}
+		return &ending{night.Stuck, fmt.Sprintf("%s is not logged in (%s); log in or set its key", title, ui.Brief(t.Detail))}
+	case night.Credit:
+		return &ending{night.Stuck, fmt.Sprintf("%s has no credit (%s); add some", title, ui.Brief(t.Detail))}
+	case night.AgentError:
+		// An agent that can't start would fail every task alike.
+		first := len(w.verdicts()) == 0 && w.output.Steps == 0 && w.worker.known != nil
+		if first || w.output.Steps <= 1 && (t.Exit == notExecutable || t.Exit == notFound) {
+			t.Cause = night.NoStart
+			return &ending{night.Stuck, fmt.Sprintf("%s did not get started (%s); try its command by hand", title, ui.Safe(t.Detail))}
+		}
+	}
+	return nil
+}
+
+// modelRefused returns the ending for an agent that never got through because its
+// model's host is not allowed. No wait would mend that.
+func (w *watch) modelRefused() error {
+	w.refusals.read()
+	reached := false
+	for _, t := range w.night.Tasks {
+		reached = reached || t.Claim != "" || t.Usage().Tokens != nil && t.Usage().Tokens.Total() > 0
+	}
+	for _, e := range w.refusals.distinct {
+		if !reached && w.output.Steps == 0 && e.Rule == string(config.NetworkRule) && e.Host != "" {
+			return &ending{night.Stuck, fmt.Sprintf("%s can't reach its model, and %s was refused; to allow it: `%s`", w.worker.title(), ui.Safe(e.Host), ui.Safe(e.Fix))}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,183 @@
+// Package work is the unattended loop: it takes a task list through an agent and
+// the gate, one unit a task.
+//
+// [Run] plans a night or finds the one to carry on, opens one session for it, and
+// tries everything that could fail before a token is spent. Then each task goes
+// round: a turn of the agent, a verdict, and a checkpoint, another turn or parking.
+//
+// What happens next always follows from the [night.Night] alone, which is saved
+// after each step. So carrying on after a crash is no special case. Only the
+// goroutine that called Run touches that record.
+package work
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+	"time"
+
+	"agentrelay/internal/config"
+	"agentrelay/internal/night"
+	"agentrelay/internal/redact"
+	"agentrelay/internal/run"
+	"agentrelay/internal/session"
+	"agentrelay/internal/trust"
+	"agentrelay/internal/ui"
+)
+
+// Options say what to work on, and how.
+type Options struct {
+	Trusted *trust.Record
+	// From is the owner's tree, and Dir the folder of it where they stand.
+	From, Dir string
+	// File is the task list, absolute or relative to Dir.
+	File string
+	// Agent is the agent's command. Empty means the config's.
+	Agent     []string
+	Isolation config.Mode
+	InPlace   bool
+	// Retry reads the list again and takes up all that is not done. Restart takes up everything.
+	Retry, Restart bool
+	// Silence is how long the agent may show no sign of life. Zero is no limit.
+	Silence time.Duration
+
+	// Ask puts a question to the owner, and returns an error unless they agree.
+	Ask func(question string) error
+	// Ready, if set, is called when there are no more questions, with the path of a
+	// file in which to keep the loop's own output.
+	Ready func(log string) error
+}
+
+// A loop is one run of a night.
+type loop struct {
+	Options
+	*ui.Terminal
+	night   *night.Night
+	session *session.Session
+	status  *status
+	worker  worker
+	secrets redact.Redactor
+	// unmasked maps the record's redacted text to what the owner wrote, for prompts.
+	unmasked map[string]string
+	// refusals follows the journal for this run.
+	refusals refusals
+	clock    clock
+	// saidUnpriced is set once the owner has heard that cost is not measured.
+	saidUnpriced bool
+}
+
+// An ending is the error that ends a run in good order.
+type ending struct {
+	end night.End
+	why string
+}
+
+func (e *ending) Error() string { return e.why }
+
+// Run works through the list. It returns [ui.No] if anything needs the owner.
+func Run(ctx context.Context, terminal *ui.Terminal, o Options) error {
+	l := &loop{Options: o, Terminal: terminal, secrets: redact.FromEnv(os.Environ()), unmasked: map[string]string{}}
+	if len(o.Trusted.Config.Validators) == 0 {
+		return fmt.Errorf("there are no validators, so no task could be verified; add one to %s, such as\n"+
+			"  validators:\n    - {name: test, run: make test}\nand run `agentrelay trust`", config.File)
+	}
+	p, err := l.plan()
+	if err != nil {
+		return err
+	}
+	defer p.unlock()
+	if p.night == nil {
+		return l.nothingToDo(p)
+	}
+	l.night = p.night
+	if l.worker, err = newWorker(o); err != nil {
+		return err
+	}
+	if err := l.prepare(ctx, p); err != nil {
+		return err
+	}
+	return l.conclude(ctx, l.work(ctx))
+}
+
+// open starts the session, in the night's tree.
+func (l *loop) open(ctx context.Context) (err error) {
+	record := run.New(l.night.Tree)
+	record.Isolation, record.Looped = l.Isolation, true
+	if l.session, err = session.Open(ctx, l.Trusted, record, l.worker.announced()); err == nil {
+		l.refusals = newRefusals(l.Trusted.State, l.session.Run)
+	}
+	return err
+}
+
+// work takes the tasks in order, until the last is finished or the run must end.
+func (l *loop) work(ctx context.Context) error {
+	const mostParked = 3
+	if l.Ready != nil {
+		if err := l.Ready(l.file("log")); err != nil {
+			return err
+		}
+	}
+	defer l.heedSignals()()
+	defer l.keepAwake(ctx)()
+	l.status = newStatus(l.Terminal)
+	l.Terminal = l.status.Terminal
+	defer l.status.close()
+
+	parked := 0
+	for i, t := range l.night.Tasks {
+		if t.Finished() {
+			continue
+		}
+		if parked == mostParked {
+			return &ending{night.TooManyParked, "three tasks in a row failed, which may have one cause"}
+		}
+		if err := (&job{loop: l, Task: t, number: i + 1}).do(); err != nil {
+			return err
+		}
+		switch t.State {
+		case night.Failed:
+			parked++
+		case night.Done:
+			parked = 0
+		}
+	}
+	return nil
+}
+
+var errInterrupted = errors.New("interrupted")
+
+// heedSignals lets Ctrl-C and its kin end the session in good order, until stop is called.
+func (l *loop) heedSignals() (stop func()) {
+	heeded := slices.DeleteFunc([]os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP}, signal.Ignored)
+	// A closed pipe, as to `head`, must not end the night.
+	ignored := make(chan os.Signal, 1)
+	signal.Notify(ignored, syscall.SIGPIPE)
+	caught, release := signal.NotifyContext(context.Background(), heeded...)
+	forget := context.AfterFunc(caught, func() { l.session.End(errInterrupted) })
+	return func() {
+		forget()
+		release()
+	}
+}
+
+// ctx ends when the owner wants the run to.
+func (l *loop) ctx() context.Context { return l.session.Context() }
+
+func (l *loop) save() error {
+	if r := l.night.Latest(); r.End == "" {
+		r.Seen = now()
+	}
+	return l.night.Save(l.Trusted.State)
+}
+
+// file returns the path of one of the night's files besides its record.
+func (l *loop) file(extension string) string {
+	return night.Dir(l.Trusted.State) + "/" + l.night.ID + "." + extension
+}
+
+// now is the time by the wall clock alone, which runs on while the machine sleeps.
+func now() time.Time { return time.Now().UTC().Round(0) }
