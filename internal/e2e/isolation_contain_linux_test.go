@@ -191,6 +191,12 @@ func isolationSurvivesTheOwnersSaves(t *testing.T, b backEnd) {
 	m.Sh("cat out/remotes").Says("https://hub.example/r")
 	m.Sh("cat out/remotes out/env; true").Lacks("hunter2")
 	m.Sh("cat .env .agentrelay/config.yaml .git/config").Says("# saved", "me:hunter2@").Lacks("mine", "planted")
+
+	// A new .git is one that no back end can cover.
+	run = startPaused(m, "pause git; git config core.pager planted")
+	run.at("git", func() { m.Sh("cp -R .git out/new && mv .git out/old && mv out/new .git").OK() })
+	run.wait().Fails().Says(".git was replaced from outside")
+	m.Sh("cat .git/config").Lacks("planted")
 }
 
 func isolationWithholdsSecrets(t *testing.T, b backEnd) {

@@ -62,6 +62,20 @@ func isolationSharesGitWithTheOwner(t *testing.T, b backEnd) {
 	m.Sh("git status --porcelain; git log -1 --format=%s").Prints("A  meanwhile\nA  staged\nA  theirs\nSecond\n")
 }
 
+func isolationLosesNoStaging(t *testing.T, b backEnd) {
+	m := b.machine(t, "")
+	// Either git may meet a lock, as it may without isolation, and tries again.
+	stage := func(who string) string {
+		return `for i in $(seq 25); do echo $i > ` + who + `$i; until git add ` + who + `$i 2> /dev/null; do :; done; done; `
+	}
+	run := startPaused(m, "pause start; "+stage("agent")+"pause end; git ls-files | wc -l")
+	run.at("start", func() {})
+	m.Sh(stage("owner")).OK()
+	run.at("end", func() {})
+	run.wait().OK().Prints(m.Sh("git ls-files | wc -l").Stdout)
+	m.Sh("git diff --cached --name-only | wc -l; git ls-files --others --exclude-standard").Prints("50\n")
+}
+
 func isolationInALinkedWorktree(t *testing.T, b backEnd) {
 	m := b.machine(t, isolationAlone)
 	m.Sh("git worktree add -q ../linked -b linked && git worktree add -q ../other && mkdir ../linked/out && echo mine > owners && git add owners").OK()

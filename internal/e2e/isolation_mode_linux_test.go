@@ -100,3 +100,32 @@ func isolationInAnImage(t *testing.T, b backEnd) {
 		t.Errorf("in the image, the command printed %q", result.Stdout)
 	}
 }
+
+// The home folder may be the repository, be in it, or be behind a symlink.
+func isolationInOddHomes(t *testing.T, b backEnd) {
+	m := b.machine(t, isolationAlone)
+	m.Sh("mkdir out/home && ln -s . ../link").OK()
+	for _, home := range []string{m.Project, m.Project + "/out/home", m.Home + "/link"} {
+		m := m.With("HOME="+home, "XDG_STATE_HOME="+home+"/.local/state")
+		m.Write(home+"/.ssh/id_ed25519", "hunter2\n")
+		m.Write(home+"/.gitconfig", "[user]\nname = Odd\nemail = odd@example.com\n[github]\ntoken = hunter2\n")
+		m.Relay("install", "--yes").OK()
+		t.Cleanup(func() { m.Relay("stop") })
+		confined(m, `cat ~/.ssh/id_ed25519 ~/.gitconfig "$XDG_STATE_HOME"/agentrelay/*/owner/token 2> /dev/null | grep -v = || true
+			git commit -q --allow-empty -m Odd; git log -1 --format=%an; git config github.token || true; touch "$GOCACHE"`).OK().
+			Prints("[user]\n[github]\nOdd\n")
+	}
+}
+
+func isolationConfinesValidators(t *testing.T, b backEnd) {
+	m := b.machine(t, isolationAlone+"validators:\n  - name: check\n    run: ./check\n").With("ANTHROPIC_API_KEY=hunter2")
+	m.Write("check", "#!/bin/sh\necho x > ~/note; echo '{}' > .mcp.json; cat .env > out/seen; env >> out/seen; rm -r out/made\n")
+	m.Write(".env", "hunter2\n")
+	m.Write("../bin/claude", "#!/bin/sh\ngit init -q out/made && echo x > work && agentrelay done -m Work && test -z \"$(git status --porcelain)\"\n")
+	m.Sh("git add check && git commit -qm Check").OK()
+	m.OnPath(m.Home+"/bin/claude").Relay("run", "--no-gate", "--", "claude").OK()
+	m.Sh("git log -1 --format=%s --name-only; cat out/seen").Says("Work\n\nwork\n", "CI=").Lacks("hunter2")
+	if m.Exists("../note") || m.Exists(".mcp.json") {
+		t.Error("the validator was less confined than its agent")
+	}
+}

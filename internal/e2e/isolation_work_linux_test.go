@@ -132,8 +132,9 @@ func isolationLeavesTheTerminalWorking(t *testing.T, b backEnd) {
 	shell.Type("fg\n").Expect("resumed").Type("\r").Expect("key 13").Type("q").Expect("ran isolated").Expect("ready> ")
 
 	// A program that leaves the keys to the terminal, with and without it as its stdin.
-	shell.Type("agentrelay run --no-gate -- sh -c 'echo $((1+1))up; exec sleep 600'\n").Expect("2up").Type("\x1a").Expect("Stopped").Expect("ready> ")
-	shell.Type("kill %%; wait; agentrelay run --no-gate -- sh -c 'echo $((2+1))up; exec sleep 600'; echo status $?\n").Expect("3up").Type("\x03").Expect("status 130")
+	shell.Type("agentrelay run --no-gate -- sh -c 'echo $((1+1))up; read line; echo got $line; read line'\n").Expect("2up")
+	shell.Type("\x1a").Expect("Stopped").Expect("ready> ").Type("fg\n").Expect("read line'")
+	shell.Type("hello\n").Expect("got hello").Type("\x03").Expect("ready> ").Type("echo status $?\n").Expect("status 130")
 	shell.Type("agentrelay run --no-gate -- sh -c 'echo $((3+1))up; exec sleep 600' < /dev/null\n").Expect("4up").Type("\x03").Expect("ready> ")
 	shell.Type("echo status $?; stty -a | grep -o ' icanon'; exit\n").Expect("status 130").Expect("icanon\r\n").Wait().OK()
 }
