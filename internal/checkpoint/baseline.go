@@ -29,7 +29,7 @@ type Baseline struct {
 	Branch    string   `json:"branch,omitempty"`
 	// Owned is sorted by path.
 	Owned []Owned `json:"owned,omitempty"`
-	// Ignored holds the files and folders that git ignored. They are the owner's too.
+	// Ignored holds the files and folders that git ignored, and by-products. They are the owner's too.
 	Ignored []repo.Path `json:"ignored,omitempty"`
 	// Secrets holds the keyed hashes of the forbidden paths that were not as committed.
 	Secrets []snapshot.File `json:"secrets,omitempty"`
@@ -118,7 +118,7 @@ func (w *Workspace) Begin(ctx context.Context, name string, leftovers *Leftovers
 	content := snapshot.Content{Reason: strings.TrimSpace("begin " + name), Pin: true, Keep: leftovers.sums(w.files.Store)}
 	var group errgroup.Group
 	group.Go(func() error { return w.noteRefs(ctx, b, &content) })
-	listing, err := w.repo.OwnIndex("").List(ctx)
+	listing, err := w.repo.OwnIndex("").Refreshing().List(ctx)
 	if err := cmp.Or(err, group.Wait()); err != nil {
 		return nil, err
 	}
@@ -128,12 +128,20 @@ func (w *Workspace) Begin(ctx context.Context, name string, leftovers *Leftovers
 	if content.History, err = w.files.KeepHistory(content.Refs); err != nil {
 		return nil, err
 	}
-	b.Head, b.Branch, b.Ignored = listing.Head, listing.Branch, repo.SetOf(listing.Ignored...).Sorted()
+	ignored := repo.SetOf(listing.Ignored...)
+	items := slices.DeleteFunc(slices.Clone(listing.Items), func(item repo.Item) bool {
+		if item.Index.Exists() || item.Intent || !w.isDisposable(item) {
+			return false
+		}
+		ignored[item.Path] = true
+		return true
+	})
+	b.Head, b.Branch, b.Ignored = listing.Head, listing.Branch, ignored.Sorted()
 	content.Head, content.Branch = b.Head, b.Branch
 	if b.Secrets, err = w.files.Look(ctx, snapshot.Unseen(w.secretsIn(listing).Sorted())); err != nil {
 		return nil, err
 	}
-	if b.Owned, err = w.save(ctx, b, content, listing.Items); err != nil {
+	if b.Owned, err = w.save(ctx, b, content, items); err != nil {
 		return nil, err
 	}
 	leftovers.carryInto(b, w.files.Store)

@@ -31,7 +31,7 @@ import (
 // A Workspace is one worktree. Only one change may be under way in it at a time.
 type Workspace struct {
 	// Disposable, if set, names by-products such as caches. One that is neither
-	// committed nor the owner's counts as ignored.
+	// committed nor staged by the owner counts as ignored.
 	Disposable func(path string) bool
 
 	repo  *repo.Repo
@@ -113,6 +113,10 @@ func (j *job) name() string {
 }
 
 func (w *Workspace) forbidden(path repo.Path) bool { return w.files.Forbidden(string(path)) }
+
+func (w *Workspace) isDisposable(item repo.Item) bool {
+	return !item.Head.Exists() && w.Disposable != nil && w.Disposable(string(item.Path))
+}
 
 // some names the first few of paths.
 func some(paths []repo.Path) string {

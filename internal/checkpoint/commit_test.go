@@ -257,3 +257,14 @@ func TestFailedCommitChangesNothing(t *testing.T) {
 		u.same("uncommitted", u.uncommitted(), was)
 	}
 }
+
+func TestByProductsAreNobodysWork(t *testing.T) {
+	t.Parallel()
+	u := begin(project(t), "echo 1 >old.pyc")
+	u.w.Disposable = func(path string) bool { return strings.HasSuffix(path, ".pyc") }
+	u.again(nil)
+	plan := u.done("echo 2 | tee old.pyc new.pyc >new; git add -A")
+	u.same("left out", strings.Join(plan.LeftOut, " "), "")
+	u.same("tree", plan.Tested, plan.Tree)
+	u.same("uncommitted", u.uncommitted(), " |  | new.pyc old.pyc")
+}

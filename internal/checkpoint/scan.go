@@ -55,7 +55,7 @@ func (w *Workspace) survey(ctx context.Context, index repo.Index, b *Baseline, e
 		known[path] = cmp.Or(known[path], snapshot.File{Path: path})
 	}
 	for _, item := range listing.Items {
-		if _, ok := known[item.Path]; !ok && !item.Head.Exists() && w.Disposable != nil && w.Disposable(string(item.Path)) {
+		if _, ok := known[item.Path]; !ok && w.isDisposable(item) {
 			s.outside[item.Path] = disposable
 		} else {
 			known[item.Path] = cmp.Or(earlier[item.Path], known[item.Path], snapshot.File{Path: item.Path})

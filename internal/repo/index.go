@@ -21,6 +21,8 @@ type Index struct {
 	temp string
 	// root, if set, is read and written in place of the worktree.
 	root string
+	// refresh lets a listing write the files' times to the index.
+	refresh bool
 }
 
 // OwnIndex returns the worktree's index. Input for git goes through files in
@@ -62,6 +64,13 @@ func (x Index) Over(root string) Index {
 	return x
 }
 
+// Refreshing returns the same index, which [Index.List] then refreshes as "git
+// status" does. That spares later listings from reading files that were only touched.
+func (x Index) Refreshing() Index {
+	x.refresh = true
+	return x
+}
+
 // Output runs git with this index.
 func (x Index) Output(ctx context.Context, args ...string) ([]byte, error) {
 	return x.repo.Run(ctx, x.command(args))
@@ -72,6 +81,9 @@ func (x Index) command(args []string) Command {
 	if x.file != "" {
 		c.Args = append([]string{"-c", "core.splitIndex=false", "-c", "core.safecrlf=false"}, args...)
 		c.Env = []string{"GIT_INDEX_FILE=" + x.file}
+	}
+	if x.refresh {
+		c.Env = append(c.Env, "GIT_OPTIONAL_LOCKS=1")
 	}
 	if x.root != "" {
 		c.Args = append([]string{"-c", "core.sparseCheckout=false"}, c.Args...)
