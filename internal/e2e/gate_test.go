@@ -181,9 +181,9 @@ func TestValidatorsAreConfined(t *testing.T) {
 	m := gateProject(t, gateConfig("bash check.sh")+"    env_file: ~/ci.env\n", "check.sh", `
 		test "$CI" = 1 && ! read -r line && ! env | grep ^GIT_ && test -z "$FROM_CALLER" && echo clean
 		echo "the value is $DB_LOGIN"
-		git "$(echo hsup | rev)" origin HEAD:refs/heads/leak
+		make
 		touch "$(rev outside)"
-		false`)
+		false`, "Makefile", "all:\n\tgit push origin HEAD:refs/heads/leak\n")
 	m.Write(m.Home+"/ci.env", "DB_LOGIN=swordfish-77\n")
 	m.Sh("echo ~/outside | rev > outside").OK() // so that only isolation can stop it
 	m.With("GIT_DIR=/nowhere", "FROM_CALLER=1").Relay("done").Exits(1).Says("| clean", "the value is [redacted]", "git-push").Lacks("swordfish")

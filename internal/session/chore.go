@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"agentrelay/internal/chore"
+	"agentrelay/internal/isolate"
 	"agentrelay/internal/run"
 	"agentrelay/internal/supervise"
 	"agentrelay/internal/trust"
@@ -18,6 +19,7 @@ func Chore(ctx context.Context, order chore.Order) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	spare := isolate.NewSpare(trusted, "")
 	record := run.New(order.Tree)
 	record.Chore, record.Parent = true, order.Parent
 	s, err := Open(ctx, trusted, record, order.Argv)
@@ -25,6 +27,6 @@ func Chore(ctx context.Context, order chore.Order) (int, error) {
 		return 0, err
 	}
 	env := order.Environ(os.Environ(), trusted.WorkPath)
-	status, err := s.Supervise(supervise.Process{Argv: order.Argv, Dir: order.Tree, Env: env, Extra: order.Env})
+	status, err := s.Supervise(supervise.Process{Argv: order.Argv, Dir: order.Tree, Env: env, Extra: order.Env, Spare: spare})
 	return status, errors.Join(err, s.Close(ctx, status))
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"agentrelay/internal/checkpoint"
 	"agentrelay/internal/gate"
 )
@@ -133,13 +135,20 @@ func (a *attempt) judge(ctx context.Context) (err error) {
 	}
 
 	e := &gate.Evidence{Time: time.Now().UTC()}
-	if e.Results, err = a.gate(a.Progress).Validate(ctx, a.Root, a.trusted.Config.Validators); err != nil {
+	var since edits
+	var meanwhile errgroup.Group
+	meanwhile.Go(func() (err error) {
+		since, err = a.editsSince(ctx, a.reference, a.scan.Tree)
+		return err
+	})
+	e.Results, err = a.gate(a.Progress).Validate(ctx, a.Root, a.trusted.Config.Validators)
+	if err := cmp.Or(err, meanwhile.Wait()); err != nil {
 		return err
 	}
 	if err := a.noteMoves(ctx, e); err != nil {
 		return err
 	}
-	if err := a.compare(ctx, e, a.reference); err != nil {
+	if err := a.compare(ctx, e, since); err != nil {
 		return err
 	}
 	a.found, e.Baseline.Accepted = e, a.AcceptLoss && e.Baseline.Any()

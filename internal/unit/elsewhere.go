@@ -32,21 +32,21 @@ func (t *Tree) setup(ctx context.Context, dir string, progress func(gate.Event))
 	return refusef("%s", strings.TrimSpace(fmt.Sprintf("the setup command `%s` %s\n%s", results[0].Command, results[0].Outcome(), results[0].Excerpt)))
 }
 
+// edits is how a tree's tests differ from a baseline's.
+type edits struct {
+	base                        string
+	tests, definitions, deleted []string
+}
+
 // compare sets the evidence against the baseline: what was edited, which tests
 // are lost, and which failures are old.
-func (t *Tree) compare(ctx context.Context, e *gate.Evidence, b *checkpoint.Baseline) error {
-	base, err := t.work.BaselineTree(ctx, b)
-	if err != nil {
-		return err
-	}
+func (t *Tree) compare(ctx context.Context, e *gate.Evidence, since edits) error {
+	base := since.base
 	if e.Baseline.Tree = base; base == e.Tree {
 		e.Compare(e.Results, nil)
 		return nil
 	}
-	deleted, err := t.noteEdits(ctx, e)
-	if err != nil {
-		return err
-	}
+	e.EditedTests, e.EditedDefinitions = without(since.tests, e.Artefacts), without(since.definitions, e.Artefacts)
 	before, missing := t.evidence.Results(base, t.trusted.Config.Validators)
 	if missing = slices.DeleteFunc(missing, func(v config.Validator) bool { return !e.NeedsBaseline(v) }); len(missing) > 0 {
 		t.note("testing the baseline, to compare")
@@ -58,24 +58,25 @@ func (t *Tree) compare(ctx context.Context, e *gate.Evidence, b *checkpoint.Base
 		}
 		before = append(before, more...)
 	}
-	e.Compare(before, deleted)
+	e.Compare(before, since.deleted)
 	return nil
 }
 
-// noteEdits names the edited tests and test definitions in the evidence, and
-// returns the test files that are gone.
-func (t *Tree) noteEdits(ctx context.Context, e *gate.Evidence) (deleted []string, err error) {
-	out, err := t.git.Output(ctx, "diff-tree", "-r", "-z", "--name-status", "--find-renames", e.Baseline.Tree, e.Tree)
+func (t *Tree) editsSince(ctx context.Context, b *checkpoint.Baseline, tree string) (found edits, err error) {
+	if found.base, err = t.work.BaselineTree(ctx, b); err != nil || found.base == tree {
+		return found, err
+	}
+	out, err := t.git.Output(ctx, "diff-tree", "-r", "-z", "--name-status", "--find-renames", found.base, tree)
 	if err != nil {
-		return nil, err
+		return found, err
 	}
 	for fields := strings.Split(string(out), "\x00"); len(fields) > 2; fields = fields[2:] {
 		status, path := fields[0][0], fields[1]
 		if status != 'A' && gate.IsTest(path) {
-			e.EditedTests = append(e.EditedTests, path)
+			found.tests = append(found.tests, path)
 		}
 		if status == 'D' && gate.IsTestFile(path) {
-			deleted = append(deleted, path)
+			found.deleted = append(found.deleted, path)
 		}
 		touched := []string{path}
 		if status == 'R' {
@@ -83,11 +84,11 @@ func (t *Tree) noteEdits(ctx context.Context, e *gate.Evidence) (deleted []strin
 		}
 		for _, path := range touched {
 			if gate.DefinesTests(path, t.trusted.Config.Validators) {
-				e.EditedDefinitions = append(e.EditedDefinitions, path)
+				found.definitions = append(found.definitions, path)
 			}
 		}
 	}
-	return deleted, nil
+	return found, nil
 }
 
 // testBaseline runs validators on a copy of the baseline, and stores the results.
@@ -164,7 +165,10 @@ func (t *Tree) testCommit(ctx context.Context, commit, tree string) (*gate.Evide
 	}
 	s, err := t.load()
 	if err == nil && s.Unit != nil {
-		err = t.compare(ctx, e, s.reference())
+		var since edits
+		if since, err = t.editsSince(ctx, s.reference(), tree); err == nil {
+			err = t.compare(ctx, e, since)
+		}
 	}
 	if err != nil {
 		return nil, err

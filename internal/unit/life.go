@@ -73,7 +73,7 @@ func (t *Tree) open(ctx context.Context, s *slot, name string) error {
 		Version: version, ID: now.Format("20060102-150405-") + strings.ToLower(rand.Text()[:4]),
 		State: Unverified, Tree: t.Root, Began: now,
 	}
-	u.Name = cmp.Or(t.title(name), "unit "+u.ID)
+	u.Name = cmp.Or(t.title(name), "Work of "+now.Local().Format("2006-01-02 15:04"))
 	s.Unit, s.Attended, s.Lasting = u, false, false
 	return t.rebase(ctx, s)
 }

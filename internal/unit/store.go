@@ -98,7 +98,7 @@ func (t *Tree) update(ctx context.Context, change func(*slot) error) error {
 		return err
 	}
 	s.Version = version
-	return write(t.slotFile(".json"), s)
+	return write(t.slotFile(".json"), s, false)
 }
 
 // errUnchanged lets a change to the slot say that there is nothing to save.
@@ -126,6 +126,9 @@ func read[T slot | Unit](path string, record *T, stored *int) error {
 	if err != nil {
 		return err
 	}
+	if len(data) == 0 {
+		return fs.ErrNotExist // the power failed before it reached the disk
+	}
 	if err := json.Unmarshal(data, record); err != nil {
 		return fmt.Errorf("%s is damaged: %w", path, err)
 	}
@@ -135,10 +138,17 @@ func read[T slot | Unit](path string, record *T, stored *int) error {
 	return nil
 }
 
-func write[T slot | Unit](path string, record *T) error {
+// write replaces a file in one step. Unless durable is set it does not wait for
+// the disk: without its slot, all that is uncommitted in a tree is the owner's.
+func write[T slot | Unit](path string, record *T, durable bool) error {
 	data, err := json.Marshal(record)
-	if err == nil {
-		err = renameio.WriteFile(path, data, 0o600, renameio.WithTempDir(filepath.Dir(path)))
+	if err == nil && durable {
+		err = renameio.WriteFile(path, data, 0o600)
+	} else if err == nil {
+		err = os.WriteFile(path+".new", data, 0o600)
+		if err == nil {
+			err = os.Rename(path+".new", path)
+		}
 	}
 	if err != nil {
 		return fmt.Errorf("recording the unit: %w", err)
@@ -148,7 +158,7 @@ func write[T slot | Unit](path string, record *T) error {
 
 // archive stores a unit that has ended.
 func archive(dir state.Dir, u *Unit) error {
-	return write(filepath.Join(dir.Units(), u.ID+".json"), u)
+	return write(filepath.Join(dir.Units(), u.ID+".json"), u, !u.Idle())
 }
 
 // List returns every unit of a workspace, open or ended, oldest first. With an
@@ -158,7 +168,9 @@ func List(dir state.Dir) ([]*Unit, error) {
 	open := len(units)
 	for _, file := range records(dir.Units()) {
 		u := &Unit{}
-		if bad := read(file, u, &u.Version); bad != nil {
+		if bad := read(file, u, &u.Version); errors.Is(bad, fs.ErrNotExist) {
+			continue
+		} else if bad != nil {
 			err = errors.Join(err, bad)
 		} else if !slices.ContainsFunc(units[:open], func(o *Unit) bool { return o.ID == u.ID }) {
 			units = append(units, u)
@@ -172,7 +184,7 @@ func List(dir state.Dir) ([]*Unit, error) {
 func ListOpen(dir state.Dir) (units []*Unit, err error) {
 	for _, file := range records(slotsDir(dir)) {
 		s := &slot{}
-		if bad := read(file, s, &s.Version); bad != nil {
+		if bad := read(file, s, &s.Version); bad != nil && !errors.Is(bad, fs.ErrNotExist) {
 			err = errors.Join(err, bad)
 		} else if s.Unit != nil {
 			units = append(units, s.Unit)
