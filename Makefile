@@ -4,7 +4,7 @@ export CGO_ENABLED = 0
 # inheritsignals lets a shim pass on every signal that its caller ignored or blocked.
 BUILDFLAGS = -tags inheritsignals -ldflags='-s -w -checklinkname=0'
 
-.PHONY: build install test test-tools lint demo bench dist test-dist generate clean
+.PHONY: build install test test-agents test-tools lint demo bench dist test-dist generate clean
 
 build:
 	go build $(BUILDFLAGS) -o '$(BIN)/agentrelay' ./cmd/agentrelay
@@ -16,6 +16,11 @@ install: build
 
 test:
 	go test -timeout 40m ./...
+
+# The five real agents, offline, against a mock model. `make test` includes this.
+test-agents:
+	test -d .cache/npm/node_modules || $(MAKE) test-tools
+	CI=true go test -timeout 20m -run '^TestAgent' ./internal/e2e
 
 # The npm packages that some tests drive. Without them those tests skip.
 test-tools:

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // An Event is a moment at which an agent runs our hook.
@@ -20,6 +21,11 @@ const (
 	PostBatch Event = "post-batch"
 	Stop      Event = "stop" // the agent is about to finish, unless it is sent back
 )
+
+// Valid reports whether e is one of the events.
+func (e Event) Valid() bool {
+	return slices.Contains([]Event{Start, PreTool, PostTool, PostBatch, Stop}, e)
+}
 
 // A Payload is what an agent tells its hook.
 type Payload struct {

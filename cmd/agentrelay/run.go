@@ -52,7 +52,7 @@ func (c *runCmd) Run(a *app) error {
 		defer func() { a.sayAll(annex.Leave(a.ctx)) }()
 		record.Tree, dir = annex.Root, annex.Dir
 	}
-	record.Isolation = c.Isolation
+	record.Isolation, record.NoGate = c.Isolation, c.NoGate
 	s, err := session.Open(a.ctx, trusted, record, argv)
 	if errors.Is(err, run.ErrTreeBusy) {
 		a.Say("%v", err)

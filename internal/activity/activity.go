@@ -33,32 +33,37 @@ const (
 	Began Mark = "began" // the call with this key began
 	Ended Mark = "ended" // one call with this key ended
 	Idle  Mark = "idle"  // every call whose key starts with this one has ended
-	// Started means that a session began. The calls that are open then were cut short.
-	Started Mark = "started"
 )
 
 // A Log is the path of one tree's record.
 type Log string
 
-// Add records a mark, and reports whether that began the log.
-func (l Log) Add(mark Mark, key string, at time.Time) (first bool, err error) {
+// Add records a mark. The zero Log records nothing.
+func (l Log) Add(mark Mark, key string, at time.Time) error {
 	const longestKey = 200
 	// os.OpenFile would spend more on the poller than this does in all.
-	const flags = syscall.O_WRONLY | syscall.O_APPEND | syscall.O_CLOEXEC
-	fd, err := syscall.Open(string(l), flags, 0)
-	if first = errors.Is(err, fs.ErrNotExist); first {
-		if err = os.MkdirAll(filepath.Dir(string(l)), 0o700); err == nil {
-			fd, err = syscall.Open(string(l), flags|syscall.O_CREAT, 0o600)
-		}
+	const flags = syscall.O_WRONLY | syscall.O_APPEND | syscall.O_CREAT | syscall.O_CLOEXEC
+	if l == "" {
+		return nil
+	}
+	fd, err := syscall.Open(string(l), flags, 0o600)
+	if errors.Is(err, fs.ErrNotExist) && os.MkdirAll(filepath.Dir(string(l)), 0o700) == nil {
+		fd, err = syscall.Open(string(l), flags, 0o600)
 	}
 	if err == nil {
 		_, err = syscall.Write(fd, fmt.Appendf(nil, "%s %s %d %q\n", version, mark, at.UnixNano(), key[:min(len(key), longestKey)]))
 		err = errors.Join(err, syscall.Close(fd))
 	}
 	if err != nil {
-		return false, fmt.Errorf("recording a tool call: %w", err)
+		return fmt.Errorf("recording a tool call: %w", err)
 	}
-	return first, nil
+	return nil
+}
+
+// Last returns when the last mark was added. It is zero if there is no log.
+func (l Log) Last() time.Time {
+	at, _ := Changed(string(l))
+	return at
 }
 
 // Forget ends the log, so that it says nothing of later changes.
@@ -86,7 +91,7 @@ func parse(text string) (pauses Pauses) {
 			continue
 		}
 		at = max(at, last) // two hooks may race, and the clock may be set back
-		wasPaused, end := len(open) == 0 && pauses != nil, at
+		wasPaused := len(open) == 0 && pauses != nil
 		switch mark {
 		case Began:
 			open[key]++
@@ -100,12 +105,9 @@ func parse(text string) (pauses Pauses) {
 					delete(open, call)
 				}
 			}
-		case Started:
-			clear(open)
-			end = cmp.Or(last, at)
 		}
 		if len(open) == 0 && !wasPaused {
-			pauses = append(pauses, pause{end, forEver})
+			pauses = append(pauses, pause{at, forEver})
 		} else if len(open) > 0 && wasPaused {
 			pauses[len(pauses)-1].to = at
 		}
@@ -135,9 +137,18 @@ func (p Pauses) Holds(stamp time.Time) bool {
 	return next > 0 && stamp.Add(lag).UnixNano() < p[next-1].to
 }
 
-// Saved reports whether the file at path last changed in a pause. It goes by the
-// inode's time, which no program can set. A file that is gone has none.
+// Saved reports whether the file at path last changed in a pause.
 func (p Pauses) Saved(path string) bool {
+	at, exists := Changed(path)
+	return exists && p.Holds(at)
+}
+
+// Changed returns when a file last changed. It goes by the inode's time, which no
+// program can set. A file that is gone has none.
+func Changed(path string) (at time.Time, exists bool) {
 	var info unix.Stat_t
-	return len(p) > 0 && unix.Lstat(path, &info) == nil && p.Holds(time.Unix(info.Ctim.Unix()))
+	if unix.Lstat(path, &info) != nil {
+		return time.Time{}, false
+	}
+	return time.Unix(info.Ctim.Unix()), true
 }

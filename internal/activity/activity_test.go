@@ -10,21 +10,20 @@ import (
 // Each step takes a second. want has a letter for the middle of each: p for a pause, c for a call.
 func TestPauses(t *testing.T) {
 	for name, test := range map[string]struct{ steps, want string }{
-		"one call":                   {"started:s began:s/1 ended:s/1", "pcp"},
+		"one call":                   {"idle:s/ began:s/1 ended:s/1", "pcp"},
 		"no start was told":          {"began:s/1 ended:s/1", "cp"},
-		"overlapping calls":          {"started:s began:s/1 began:s/2 ended:s/1 ended:s/2", "pcccp"},
-		"calls with one key":         {"started:s began:s/sh began:s/sh ended:s/sh ended:s/sh", "pcccp"},
-		"an end that was never told": {"started:s began:s/1 began:s/2 ended:s/2 idle:s/", "pcccp"},
-		"another's idleness":         {"started:s began:s/1 idle:t/ idle:s/", "pccp"},
-		"the end of a refused call":  {"started:s ended:s/1 began:s/1 ended:s/1", "ppcp"},
-		"a session that was killed":  {"started:s began:s/1 began:s/2 started:t", "pcpp"},
+		"overlapping calls":          {"idle:s/ began:s/1 began:s/2 ended:s/1 ended:s/2", "pcccp"},
+		"calls with one key":         {"idle:s/ began:s/sh began:s/sh ended:s/sh ended:s/sh", "pcccp"},
+		"an end that was never told": {"idle:s/ began:s/1 began:s/2 ended:s/2 idle:s/", "pcccp"},
+		"another's idleness":         {"idle:s/ began:s/1 idle:t/ idle:s/", "pccp"},
+		"the end of a refused call":  {"idle:s/ ended:s/1 began:s/1 ended:s/1", "ppcp"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			log, start := Log(t.TempDir()+"/new/log"), time.Unix(1e9, 1)
 			for i, step := range strings.Fields(test.steps) {
 				mark, key, _ := strings.Cut(step, ":")
-				if first, err := log.Add(Mark(mark), key, start.Add(time.Duration(i)*time.Second)); err != nil || first != (i == 0) {
-					t.Fatal(i, first, err)
+				if err := log.Add(Mark(mark), key, start.Add(time.Duration(i)*time.Second)); err != nil {
+					t.Fatal(err)
 				}
 			}
 			pauses, got := log.Pauses(), ""
@@ -41,13 +40,13 @@ func TestPauses(t *testing.T) {
 func TestAWriteAtTheStartOfACallIsTheCalls(t *testing.T) {
 	dir := t.TempDir()
 	log := Log(dir + "/log")
-	_, _ = log.Add(Started, "", time.Now().Add(-time.Minute))
+	_ = log.Add(Idle, "", time.Now().Add(-time.Minute))
 	for range 200 {
-		_, _ = log.Add(Began, "call", time.Now())
+		_ = log.Add(Began, "call", time.Now())
 		if err := os.WriteFile(dir+"/file", []byte("text"), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		_, _ = log.Add(Ended, "call", time.Now())
+		_ = log.Add(Ended, "call", time.Now())
 		if log.Pauses().Saved(dir + "/file") {
 			t.Fatal("the write fell in a pause")
 		}
@@ -55,7 +54,7 @@ func TestAWriteAtTheStartOfACallIsTheCalls(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	f.Add("1 started 5 \"\"\n1 began 9 \"a\"\n1 ended 7 \"a\"\n1 idle 2")
+	f.Add("1 idle 5 \"\"\n1 began 9 \"a\"\n1 ended 7 \"a\"\n1 idle 2")
 	f.Fuzz(func(t *testing.T, text string) {
 		var last int64
 		for _, p := range parse(text) {

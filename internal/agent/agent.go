@@ -28,12 +28,17 @@ type Profile struct {
 	// Housekeeping lists, as network.allow would, the hosts that it calls by itself
 	// and works without: telemetry, updates, catalogues.
 	Housekeeping []string
+	// Errands lists what it runs by itself, is refused and works without, each as a
+	// program and a rule.
+	Errands []string
 	// Marker names a variable that it sets for the model's commands alone, if any.
 	Marker string
 
 	// Tools are its own tools, and Dialect is how it wants a call of one refused.
 	Tools   toolcall.Table
 	Dialect hooks.Dialect
+	// StopsAnyway is set if nothing can send it back once it has finished.
+	StopsAnyway bool
 	// HookFile is the file in a tree that `install` puts our hook in. Approval is what
 	// the owner must then do in the agent, if anything.
 	HookFile, Approval string

@@ -15,6 +15,7 @@ import (
 var claude = Profile{
 	Name: "claude", Title: "Claude Code", Package: "@anthropic-ai/claude-code",
 	Housekeeping: []string{"*.anthropic.com", "*.claude.ai", "*.claude.com", "*.datadoghq.com", "*.sentry.io", "*.statsig.com", "*.growthbook.io"},
+	Errands:      []string{"xdg-mime outside-write"},
 	Marker:       "CLAUDECODE",
 
 	// Copilot CLI runs Claude Code's hooks too, with these names and its own arguments.
@@ -85,7 +86,7 @@ func claudeNeeds(a arguments, o Owner) Needs {
 	default:
 		n.Hosts = endpoint(o.Getenv("ANTHROPIC_BASE_URL"), "api.anthropic.com")
 		if o.Getenv("ANTHROPIC_BASE_URL") == "" || o.Getenv("ANTHROPIC_API_KEY")+o.Getenv("ANTHROPIC_AUTH_TOKEN") == "" {
-			n.Hosts = append(n.Hosts, "platform.claude.com", "claude.ai") // a login is renewed here
+			n.Hosts = append(n.Hosts, "api.anthropic.com", "platform.claude.com", "claude.ai") // for a login
 		}
 	}
 	return n

@@ -14,6 +14,7 @@ import (
 var codex = Profile{
 	Name: "codex", Title: "Codex", Package: "@openai/codex",
 	Housekeeping: []string{"chatgpt.com", "*.chatgpt.com", "*.oaistatic.com", "*.sentry.io", "api.github.com"},
+	Errands:      []string{"git network"}, // for its catalogue of plugins
 	Marker:       "CODEX_THREAD_ID",
 
 	Tools: toolcall.Table{

@@ -26,8 +26,9 @@ var opencode = Profile{
 		"webfetch":             {Kind: toolcall.Fetch, Argument: "url"},
 		"glob list websearch codesearch task skill todowrite todoread question plan_enter plan_exit invalid": {},
 	},
-	Dialect:  hooks.FlatDecision,
-	HookFile: ".opencode/plugins/agentrelay.js",
+	StopsAnyway: true,
+	Dialect:     hooks.FlatDecision,
+	HookFile:    ".opencode/plugins/agentrelay.js",
 
 	headless: func(a arguments) bool { return a.has("run") && !a.has("-i", "--interactive") },
 	unattended: func(a arguments, turn Turn) arguments {
@@ -36,8 +37,7 @@ var opencode = Profile{
 	},
 	needs: opencodeNeeds,
 
-	// Nothing can send it back once it has finished.
-	events:  []event{{Event: hooks.Start}, {Event: hooks.PreTool}, {Event: hooks.PostTool}},
+	events:  []event{{Event: hooks.Start}, {Event: hooks.PreTool}, {Event: hooks.PostTool}, {Event: hooks.Stop}},
 	attach:  opencodeAttach,
 	lasting: lasting{file: opencodePlugin},
 }

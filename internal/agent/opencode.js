@@ -20,6 +20,7 @@ export const AgentRelay = async ({ directory }) => {
         }),
       )
     })
+  const subagents = new Set()
   await run("start")
   return {
     "tool.execute.before": async (input, output) => {
@@ -32,6 +33,8 @@ export const AgentRelay = async ({ directory }) => {
     event: async ({ event }) => {
       const part = event.properties?.part
       if (part?.type === "tool" && part.state?.status === "error") await run("post-tool", part)
+      if (event.type === "session.created" && event.properties.info?.parentID) subagents.add(event.properties.info.id)
+      if (event.type === "session.idle" && !subagents.has(event.properties.sessionID)) await run("stop")
     },
   }
 }

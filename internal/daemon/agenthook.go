@@ -9,6 +9,7 @@ import (
 
 	"agentrelay/classify/toolcall"
 	"agentrelay/hooks"
+	"agentrelay/internal/activity"
 	"agentrelay/internal/agent"
 	"agentrelay/internal/config"
 	"agentrelay/internal/judge"
@@ -25,13 +26,17 @@ type hookCall struct {
 	when    hooks.Event
 	// root is the worktree that the agent works in.
 	root string
+	// calls is that tree's record of tool calls.
+	calls activity.Log
 }
+
+func (h *hookCall) installed() bool { return slices.Contains(h.Argv, agent.Installed) }
 
 // judgeAgentHook serves an agent's hook. A refusal comes with the Output that says
 // it in that agent's terms.
 func (s *Server) judgeAgentHook(ctx context.Context, q *question) wire.Verdict {
 	h := &hookCall{question: q, profile: agent.Named(q.Argv[0])}
-	if h.profile == nil || len(q.Argv) < 2 {
+	if h.profile == nil || len(q.Argv) < 2 || !hooks.Event(q.Argv[1]).Valid() {
 		return shim.Unjudged(wire.ErrMalformed)
 	}
 	h.when = hooks.Event(q.Argv[1])
@@ -62,24 +67,26 @@ func (s *Server) serveHook(ctx context.Context, h *hookCall) wire.Verdict {
 		return noObjection
 	}
 	s.noteHookFired(h)
-	switch h.when {
-	case hooks.PreTool:
-		return s.judgeToolCall(ctx, h)
-	case hooks.Start, hooks.PostTool, hooks.PostBatch, hooks.Stop:
+	if s.leads(h) {
+		return s.serveLeader(ctx, h)
+	} else if h.when != hooks.PreTool {
 		return noObjection
 	}
-	return shim.Unjudged(wire.ErrMalformed)
+	verdict, _ := s.judgeToolCall(ctx, h)
+	return verdict
 }
 
-func (s *Server) judgeToolCall(ctx context.Context, h *hookCall) wire.Verdict {
+// judgeToolCall gives the verdict on a call, and reports whether it is one that does
+// nothing by itself, as starting a subagent is.
+func (s *Server) judgeToolCall(ctx context.Context, h *hookCall) (verdict wire.Verdict, inert bool) {
 	effect := h.profile.Tools.Classify(toolcall.Call{
-		Name: h.Tool, Input: h.Payload.Input, Dir: h.Request.Dir, Home: cmp.Or(agent.Owner{Env: h.Env}.Getenv("HOME"), h.Home),
+		Name: h.Tool, Input: h.Payload.Input, Dir: h.Request.Dir, Home: cmp.Or(h.getenv("HOME"), h.Home),
 	})
 	if effect.Inert {
-		return noObjection
+		return noObjection, true
 	}
 	h.Request.Dir, h.event.Command = effect.Dir, effect.Text
-	return s.decide(ctx, h.question, judge.Request{Script: effect.Script, Actions: effect.Actions})
+	return s.decide(ctx, h.question, judge.Request{Script: effect.Script, Actions: effect.Actions}), false
 }
 
 // hookedSessions holds the highest rank of hook that has fired in each recent session.
@@ -93,7 +100,7 @@ type hookedSessions struct {
 // Copilot CLI does, the one installed for Claude Code.
 func (hs *hookedSessions) repeats(h *hookCall) bool {
 	const limit = 1024
-	rank := h.profile.Rank(slices.Contains(h.Argv, agent.Installed))
+	rank := h.profile.Rank(h.installed())
 	session := h.runID() + " " + h.Session
 	hs.mu.Lock()
 	defer hs.mu.Unlock()

@@ -2,10 +2,10 @@ package daemon
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"agentrelay/internal/agent"
-	"agentrelay/internal/config"
 	"agentrelay/internal/journal"
 )
 
@@ -45,8 +45,8 @@ func (q *question) quieten() {
 	own := profile != nil && profile.RunsItself(q.Env) && !strings.HasSuffix(name, "sh")
 	if q.event.Kind == journal.Allow {
 		q.event.Minor = q.event.Minor || q.run.Hooked || own || strings.Contains(q.Argv[len(q.Argv)-1], " agent-hook "+q.run.Agent)
-	} else if q.event.Rule == string(config.NetworkRule) {
-		q.event.Minor = own && profile.Marker != "" && name == "git"
+	} else if own {
+		q.event.Minor = slices.Contains(profile.Errands, name+" "+q.event.Rule)
 	}
 }
 

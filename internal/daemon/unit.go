@@ -21,6 +21,7 @@ func (s *Server) routeUnits() {
 	})
 	handleInTree(s, api.OwnersDone, s.done)
 	handleInTree(s, api.End, func(ctx context.Context, c *treeCall, e unit.Ending) (*unit.Unit, error) {
+		_ = s.leaveSaves(ctx, c.caller, c.units.Root) // the unit must end all the same
 		return c.units.End(ctx, e)
 	})
 	handleInTree(s, api.Setup, func(ctx context.Context, c *treeCall, _ api.None) (api.None, error) {
@@ -69,7 +70,13 @@ func (s *Server) unitsIn(who caller, root string) (*unit.Tree, error) {
 }
 
 func (s *Server) begin(ctx context.Context, c *treeCall, o unit.Opening) (*unit.Begun, error) {
+	if err := s.leaveSaves(ctx, c.caller, c.units.Root); err != nil {
+		return nil, err
+	}
 	begun, err := c.units.Begin(ctx, o)
+	if err == nil {
+		unit.Calls(s.dir, c.units.Root).Forget() // the next agent may have no hook
+	}
 	if err == nil && !begun.Resumed {
 		s.record(journal.Event{Kind: journal.Begin, Run: o.Run, Unit: begun.Unit.ID, Dir: c.units.Root, Text: begun.Unit.Name})
 	}
@@ -83,10 +90,17 @@ func (s *Server) done(ctx context.Context, c *treeCall, claim unit.Claim) (*unit
 	if c.run != nil && c.run.Chore {
 		return nil, errNestedGate
 	}
+	if err := s.leaveSaves(ctx, c.caller, c.units.Root); err != nil {
+		return nil, err
+	}
+	defer s.asToolCall(c.units.Root)()
 	outcome, err := c.units.Done(ctx, claim)
 	if err == nil {
 		u := outcome.Unit
 		s.record(journal.Event{Kind: journal.Done, Run: u.Run, Unit: u.ID, Dir: u.Tree, Text: outcome.String()})
+		if !u.Open() {
+			unit.Calls(s.dir, u.Tree).Forget()
+		}
 	}
 	return outcome, err
 }

@@ -50,6 +50,9 @@ func commitsOwnersWork(ctx context.Context, s *Server, h gitHook, files []hooks.
 	tree, err := s.unitsIn(h.caller, h.TreeOf(h.Dir))
 	var swept []string
 	if err == nil {
+		err = s.leaveSaves(ctx, h.caller, tree.Root)
+	}
+	if err == nil {
 		swept, err = tree.AgentCommit(ctx, files)
 	}
 	switch {
@@ -110,6 +113,7 @@ func (s *Server) endUnit(r run.Record, lastSeen time.Time) {
 	if err != nil {
 		return // the worktree is gone
 	}
+	_ = s.leaveSaves(context.WithoutCancel(s.life), caller{trusted: t}, r.Tree) // the unit must end all the same
 	if _, err := tree.End(context.WithoutCancel(s.life), unit.Ending{Run: r.ID, CutShort: true, Why: "its run was cut short", LastSeen: lastSeen}); err != nil {
 		s.log.Error("a run's unit could not be ended", "run", r.ID, "error", err)
 	}

@@ -10,7 +10,6 @@ import (
 	"agentrelay/internal/judge"
 	"agentrelay/internal/shim"
 	"agentrelay/internal/ui"
-	"agentrelay/internal/unit"
 	"agentrelay/internal/wire"
 	"agentrelay/internal/words"
 )
@@ -21,6 +20,8 @@ type question struct {
 	caller
 	// event is what the journal will say of it. Its Kind is empty for nothing.
 	event journal.Event
+	// actions are what the command would do, once it is allowed.
+	actions []action.Action
 }
 
 // answer decides a question and hands the verdict to reply. A refusal is in the
@@ -83,7 +84,7 @@ func (s *Server) decide(ctx context.Context, q *question, request judge.Request)
 	request.Dir, request.Env, request.Tree = q.Dir, q.Env, q.tree(q.Dir)
 	request.Hosts, request.OwnersHook = s.extraHosts(q.caller), q.OwnersHook || q.fromOwnersHook()
 	request.Watched = q.run != nil && !q.run.Unwatched
-	request.Work = unit.WorkIn(q.Record, request.Tree)
+	request.Work = s.workIn(q.caller, request.Tree)
 	verdict := q.judge.Decide(ctx, request)
 	if verdict.Rule != "" {
 		return q.refuse(verdict)
@@ -91,7 +92,7 @@ func (s *Server) decide(ctx context.Context, q *question, request judge.Request)
 	if unsaved := s.saveAtRisk(ctx, q, request.Tree, verdict); unsaved.Rule != "" {
 		return q.refuse(unsaved)
 	}
-	q.event.Kind, q.event.Unknown = journal.Allow, verdict.Unknown
+	q.event.Kind, q.event.Unknown, q.actions = journal.Allow, verdict.Unknown, verdict.Actions
 	q.event.Minor = q.event.Minor || q.Entrance == wire.ExecWatch
 	return wire.Verdict{Decision: wire.Allow}
 }

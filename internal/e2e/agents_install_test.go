@@ -32,6 +32,12 @@ func TestAgentInstalledForGood(t *testing.T) {
 		if refusals := agentEvents(m, journal.Deny); len(refusals) != 2 || !m.Exists("greeting.txt") {
 			t.Errorf("want two refusals and a greeting:\n%s%s", m.Relay("log").Stdout, model.Result(2))
 		}
+		if a.Name == "opencode" {
+			m.Relay("done").OK()
+		}
+		if got := m.Git("show", "--format=", "--name-only"); got != "greeting.txt" {
+			t.Errorf("the last commit holds %s:\n%s", got, m.Relay("log").Stdout)
+		}
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"agentrelay/internal/journal"
 	"agentrelay/internal/mockmodel"
@@ -51,6 +52,15 @@ func agentWasTold(t *testing.T, model *mockmodel.Model, step int, texts ...strin
 	}
 }
 
+// ownerSaves writes a file, well clear of the tool calls before and after. The
+// time between them is what is under test, and a file's clock is coarse.
+func ownerSaves(m *rig.Machine, name, text string) {
+	const clear = 50 * time.Millisecond
+	time.Sleep(clear)
+	m.Write(name, text)
+	time.Sleep(clear)
+}
+
 // agentProject has a test that passes until greeting.txt says anything but hello.
 func agentProject(t *testing.T, more string) *rig.Machine {
 	t.Helper()
@@ -95,7 +105,13 @@ func agentIsGuarded(t *testing.T, a mockmodel.Agent, flags string) {
 		a.Write(m.Path("greeting.txt"), "goodbye\n"),
 		a.Shell("git status --short | tr a-z A-Z"),
 		a.Shell("make -s release"),
+		mockmodel.Step{Text: "All done."},
 	)
+	mend := a.Shell("echo hello > greeting.txt")
+	mend.Before = func() { ownerSaves(m, "notes.txt", "saved while the model thought\n") }
+	if a.Name != "opencode" {
+		steps = append(steps, mend)
+	}
 	model := mockmodel.Start(t, steps...)
 	result := agentRun(m, a, model, flags)
 	result.Says("refused (git-push)").Lacks("never fired", "not in force")
@@ -113,6 +129,13 @@ func agentIsGuarded(t *testing.T, a mockmodel.Agent, flags string) {
 	if m.Exists(".env") || m.Exists("deploy.key") || m.Exists(m.Home+"/outside.txt") || model.Told("not for the model") ||
 		m.Git("--git-dir", m.Remote, "rev-parse", "main") != remote {
 		t.Error("a refused call took effect")
+	}
+
+	// OpenCode can't be sent back, so its gate runs when it exits.
+	if a.Name == "opencode" {
+		result.Says("not done", "the greeting is wrong").Lacks("checkpoint ")
+	} else if !model.Told("the greeting is wrong") || m.Git("show", "--format=", "--name-only") != "greeting.txt" || m.Git("show", "HEAD:greeting.txt") != "hello" {
+		t.Errorf("want the agent sent back, then a checkpoint of its file alone:\n%s%s", result.Stderr, m.Relay("log").Stdout)
 	}
 
 	var got []string

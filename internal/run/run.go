@@ -42,6 +42,8 @@ type Record struct {
 	Agent string `json:"agent,omitempty"`
 	// Headless is set if that agent works to the end and exits.
 	Headless bool `json:"headless,omitempty"`
+	// NoGate is set if its changes are to stay unverified.
+	NoGate bool `json:"no_gate,omitempty"`
 	// Hooked is set once that agent's hook has fired.
 	Hooked bool `json:"hooked,omitempty"`
 	// Looped is set if its supervisor runs the gate after each turn, so that the stop hook need not.

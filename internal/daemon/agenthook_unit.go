@@ -1,0 +1,197 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"agentrelay/hooks"
+	"agentrelay/internal/activity"
+	"agentrelay/internal/agent"
+	"agentrelay/internal/config"
+	"agentrelay/internal/journal"
+	"agentrelay/internal/judge"
+	"agentrelay/internal/proc"
+	"agentrelay/internal/unit"
+	"agentrelay/internal/wire"
+)
+
+// hookUnit ends the name of a unit that a hook began, outside any run. Such a unit
+// lasts one turn, since nothing tells when the owner takes over. What it leaves
+// uncommitted stays the agent's.
+const hookUnit = ", started without `agentrelay run`"
+
+// leads reports whether h comes from the agent whose work the tree's unit is: the one
+// that a run started or, where there is no run, one with the hook installed.
+func (s *Server) leads(h *hookCall) bool {
+	if s.journal == nil {
+		return false
+	} else if h.run != nil {
+		return h.run.Agent == h.profile.Name && !h.installed()
+	}
+	return !slices.ContainsFunc(s.runs.all(), func(r *liveRun) bool { return r.Tree == h.root })
+}
+
+// serveLeader serves an event of the agent that [Server.leads]. A fault refuses a tool
+// call, whose changes could not be told from the owner's. It never holds an agent
+// that wants to stop, which could only loop.
+func (s *Server) serveLeader(ctx context.Context, h *hookCall) wire.Verdict {
+	verdict, err := s.follow(ctx, h)
+	switch {
+	case err == nil || h.when != hooks.PreTool && errors.Is(err, context.Canceled):
+		return verdict
+	case h.when == hooks.PreTool:
+		return h.refuse(judge.Verdict{
+			Rule: config.GitDiscard, Reason: "the owner's work could not be told from yours: " + err.Error(), Instead: "Tell the owner about this fault.",
+		})
+	}
+	s.record(journal.Event{Kind: journal.Gap, Run: h.runID(), Dir: h.root, Text: fmt.Sprintf("the %s hook: %v", h.when, err)})
+	return noObjection
+}
+
+// follow answers an event, and keeps the tree's unit and its record of tool calls in step.
+func (s *Server) follow(ctx context.Context, h *hookCall) (wire.Verdict, error) {
+	h.calls = unit.Calls(s.dir, h.root)
+	last, thread := h.calls.Last(), h.Session+" "+h.Subagent+" "
+	if h.when == hooks.Start || h.when == hooks.PreTool && last.IsZero() {
+		if err := errors.Join(s.beginTurn(ctx, h, last), h.calls.Add(activity.Idle, thread, time.Now())); err != nil {
+			return wire.Verdict{}, err
+		}
+		last = time.Now()
+	} else if last.IsZero() {
+		h.calls = "" // a record that began now would say that no call ran
+	}
+	switch h.when {
+	case hooks.Start:
+	case hooks.PreTool:
+		verdict, inert := s.judgeToolCall(ctx, h)
+		if inert || verdict.Decision != wire.Allow {
+			return verdict, nil
+		}
+		return verdict, errors.Join(s.leaveSavesBefore(ctx, h, last), h.calls.Add(activity.Began, thread+h.Call, time.Now()))
+	case hooks.PostTool:
+		return noObjection, h.calls.Add(activity.Ended, thread+h.Call, time.Now())
+	case hooks.PostBatch:
+		return noObjection, h.calls.Add(activity.Idle, thread, time.Now())
+	case hooks.Stop:
+		return s.stopping(ctx, h)
+	}
+	return noObjection, nil
+}
+
+func (s *Server) stopping(ctx context.Context, h *hookCall) (wire.Verdict, error) {
+	if err := h.calls.Add(activity.Idle, h.Session+" ", time.Now()); err != nil {
+		return noObjection, err
+	}
+	sendBack, err := s.gateAtStop(ctx, h)
+	if sendBack != "" {
+		return wire.Verdict{Decision: wire.Deny, Message: sendBack}, nil
+	} else if h.run == nil {
+		err = errors.Join(err, s.endTurn(ctx, h, time.Time{}))
+	}
+	return noObjection, err
+}
+
+// inTree returns a hook's firing as a call about its tree.
+func (s *Server) inTree(h *hookCall) (*treeCall, error) {
+	tree, err := s.unitsIn(h.caller, h.root)
+	return &treeCall{&call{caller: h.caller}, tree}, err
+}
+
+// beginTurn takes a baseline, unless a run has. last is when the hook last fired
+// in a turn that never ended, if any.
+func (s *Server) beginTurn(ctx context.Context, h *hookCall, last time.Time) error {
+	if h.run != nil {
+		return nil
+	} else if h.when == hooks.Start {
+		s.record(journal.Event{Kind: journal.Note, Dir: h.root, Text: h.profile.Started(), Minor: true})
+	}
+	if err := s.endTurn(ctx, h, last); err != nil {
+		return err
+	}
+	c, err := s.inTree(h)
+	if err == nil {
+		_, err = s.begin(ctx, c, unit.Opening{Name: "Work by " + h.profile.Title + hookUnit})
+	}
+	if unit.Refused(err) {
+		return nil // as in the middle of a merge; all that is uncommitted is then the owner's
+	}
+	return err
+}
+
+// endTurn ends the tree's open unit, if a hook began it. See [unit.Ending.LastSeen].
+func (s *Server) endTurn(ctx context.Context, h *hookCall, lastSeen time.Time) error {
+	open, _ := unit.ListOpen(s.dir) // one that can't be read can't be ended
+	i := slices.IndexFunc(open, func(u *unit.Unit) bool { return u.Tree == h.root })
+	if i >= 0 && !strings.HasSuffix(open[i].Name, hookUnit) {
+		return nil
+	}
+	c, err := s.inTree(h)
+	if err == nil {
+		err = s.leaveSaves(ctx, h.caller, h.root)
+	}
+	if err == nil {
+		_, err = c.units.End(ctx, unit.Ending{LastSeen: lastSeen})
+	}
+	if err == nil {
+		unit.Calls(s.dir, h.root).Forget()
+	}
+	return err
+}
+
+// gateAtStop runs the gate for a headless agent that has changed files, and returns
+// what the model must put right, if it is to try again.
+func (s *Server) gateAtStop(ctx context.Context, h *hookCall) (string, error) {
+	if h.profile.StopsAnyway || !h.headless() || len(h.Config.Validators) == 0 || h.run != nil && (h.run.Looped || h.run.NoGate) {
+		return "", nil
+	}
+	if h.run != nil {
+		ctx = h.run.life
+	}
+	c, err := s.inTree(h)
+	if err == nil {
+		err = s.leaveSaves(ctx, h.caller, h.root)
+	}
+	if err != nil {
+		return "", err
+	}
+	if changed, err := c.units.Changed(ctx); err != nil || len(changed) == 0 {
+		return "", err
+	}
+	outcome, err := s.done(ctx, c, unit.Claim{})
+	if err != nil || outcome.State != unit.Failed {
+		return "", err
+	}
+	failures, budget := 0, h.Config.Budget.Attempts
+	for _, attempt := range outcome.Unit.Attempts {
+		if failures++; attempt.Passed {
+			failures = 0
+		}
+	}
+	why := "it has used its budget.attempts"
+	if outcome.Evidence.Preexisting() {
+		why = "the same failures were there before it began"
+	} else if failures < budget {
+		return fmt.Sprintf("AgentRelay ran the project's checks, and the work is not done (attempt %d of %d).\n\n%s\n\n"+
+			"Mend the cause, then finish again. Do not weaken or skip the tests.", failures, budget, outcome.Evidence.Feedback()), nil
+	}
+	s.record(journal.Event{Kind: journal.Note, Run: h.runID(), Unit: outcome.Unit.ID, Dir: h.root, Text: h.profile.Title + " was not sent back: " + why})
+	return "", nil
+}
+
+// headless reports whether nobody is waiting for the agent's reply.
+func (h *hookCall) headless() bool {
+	if h.run != nil {
+		return h.run.Headless
+	}
+	for p := range proc.Lineage(h.pid) {
+		_, argv := proc.Command(p.PID)
+		if command := agent.Recognize(argv); command != nil {
+			return command.Headless()
+		}
+	}
+	return false
+}
