@@ -9,6 +9,8 @@ import (
 var (
 	// Rehearse is [unit.Tree.Rehearse].
 	Rehearse = TreeMethod[None, *gate.Evidence]{Name: "rehearse", Owner: true, Repeatable: true}
+	// Forget is [unit.Tree.Forget].
+	Forget = TreeMethod[None, None]{Name: "forget", Owner: true, Repeatable: true}
 	// Survey is [unit.Tree.Survey].
 	Survey = TreeMethod[string, unit.Survey]{Name: "survey", Owner: true, Repeatable: true}
 	// Park is [unit.Tree.Park].

@@ -13,6 +13,9 @@ func (s *Server) routeWork() {
 	handleInTree(s, api.Rehearse, func(ctx context.Context, c *treeCall, _ api.None) (*gate.Evidence, error) {
 		return c.units.Rehearse(ctx)
 	})
+	handleInTree(s, api.Forget, func(ctx context.Context, c *treeCall, _ api.None) (api.None, error) {
+		return api.None{}, c.units.Forget(ctx)
+	})
 	handleInTree(s, api.Survey, func(ctx context.Context, c *treeCall, home string) (unit.Survey, error) {
 		return c.units.Survey(ctx, home)
 	})

@@ -238,6 +238,23 @@ func workReboot(b workBench, cmd *exec.Cmd) {
 	_ = syscall.Kill(daemon.PID, syscall.SIGKILL)
 }
 
+func TestWorkOutlivesItsWorktree(t *testing.T) {
+	b := newWorkBench(t, workCheck, "- [ ] one\n- [ ] two\n", `[ $task = one -o $n = 3 ] || hang; touch $task`)
+	interrupted := func() *night.Night {
+		_, wait := b.untilHanging()
+		b.Relay("stop").OK()
+		wait().Exits(1)
+		return workNight(b.Machine)
+	}
+	b.Exec("rm", "-r", interrupted().Tree).OK()
+	tree := interrupted().Tree
+	b.wantFiles("agent/tasks", "one")
+	b.Git("worktree", "remove", tree)
+	b.Git("branch", "-D", "agent/tasks")
+	b.work().OK().Says("the branch agent/tasks is gone")
+	b.wantFiles("agent/tasks", "two")
+}
+
 func TestWorkRetryParksWhatWasUnderWay(t *testing.T) {
 	b := newWorkBench(t, workCheck, "- [ ] slow\n", `touch $task; [ $task = other ] || hang`)
 	_, wait := b.untilHanging()

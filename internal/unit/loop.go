@@ -38,6 +38,21 @@ func (t *Tree) Rehearse(ctx context.Context) (*gate.Evidence, error) {
 	})
 }
 
+// Forget ends what is on record of an earlier worktree at the same path. It is for
+// one that has just been made.
+func (t *Tree) Forget(ctx context.Context) error {
+	return t.update(ctx, func(s *slot) error {
+		if s.Unit != nil {
+			s.Unit.Reasons = append(s.Unit.Reasons, "its worktree was removed")
+			if err := t.close(s); err != nil {
+				return err
+			}
+		}
+		*s = slot{}
+		return nil
+	})
+}
+
 // A Survey is how the open unit's tree stands.
 type Survey struct {
 	// Tree is the hash that the gate would test.

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"agentrelay/internal/api"
 	"agentrelay/internal/repo"
 	"agentrelay/internal/session"
 	"agentrelay/internal/unit"
@@ -43,11 +44,15 @@ func (l *loop) place(ctx context.Context, p plan) (made bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	if n.Branch != "" {
+		l.Say("the branch %s is gone, so the rest starts from your last commit; --restart would do every task anew", n.Branch)
+	}
 	n.Tree, n.Dir, n.Branch, n.Base = annex.Root, annex.Dir, annex.Branch, ""
 	if edits, err := owners.Output(ctx, "status", "--porcelain", "--untracked-files=no", "--", ".", ":!.agentrelay"); err == nil && len(edits) > 0 {
 		l.Say("the work starts from your last commit, without your uncommitted changes")
 	}
-	return true, nil
+	_, err = api.Forget.Call(ctx, l.Trusted.State, n.Tree, api.None{}, nil)
+	return true, err
 }
 
 func (l *loop) placeHere(ctx context.Context) error {
