@@ -91,7 +91,7 @@ var hooksTended atomic.Int64
 func (s *Server) tendHooks(who caller) {
 	const pause = int64(time.Second)
 	last, now := hooksTended.Load(), time.Now().UnixNano()
-	if who.run != nil && now-last > pause && hooksTended.CompareAndSwap(last, now) {
+	if who.run != nil && !who.run.Chore && now-last > pause && hooksTended.CompareAndSwap(last, now) {
 		go s.repairHooks(s.life, who)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
+	"strconv"
 
 	"golang.org/x/sys/unix"
 )
@@ -19,7 +20,7 @@ const (
 // memory reads strings from another process. An exec's strings mostly share a few
 // blocks, so it keeps those that it has read. It is reused from call to call.
 type memory struct {
-	fd          int
+	pid, fd     int
 	pointerSize int
 	left        int
 	blocks      [32]struct {
@@ -29,24 +30,41 @@ type memory struct {
 	}
 }
 
-// open uses /proc/PID/mem, which works in containers that forbid process_vm_readv.
-func (m *memory) open(path string, pointerSize int) (err error) {
-	m.pointerSize, m.left = pointerSize, maxArguments
+func (m *memory) open(pid, pointerSize int) {
+	m.pid, m.fd, m.pointerSize, m.left = pid, -1, pointerSize, maxArguments
 	for i := range m.blocks {
 		m.blocks[i].loaded = false
 	}
-	m.fd, err = unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
-	return err
 }
 
-func (m *memory) close() { _ = unix.Close(m.fd) }
+func (m *memory) close() {
+	if m.fd >= 0 {
+		_ = unix.Close(m.fd)
+	}
+}
+
+// load fills block. Where a container forbids process_vm_readv, it uses the slower
+// /proc/PID/mem.
+func (m *memory) load(block *[blockSize]byte, start uint64) (n int, err error) {
+	if m.fd < 0 {
+		local := []unix.Iovec{{Base: &block[0], Len: blockSize}}
+		n, err = unix.ProcessVMReadv(m.pid, local, []unix.RemoteIovec{{Base: uintptr(start), Len: blockSize}}, 0)
+		if err == nil {
+			return n, nil
+		}
+		if m.fd, err = unix.Open("/proc/"+strconv.Itoa(m.pid)+"/mem", unix.O_RDONLY|unix.O_CLOEXEC, 0); err != nil {
+			return 0, err
+		}
+	}
+	return unix.Pread(m.fd, block[:], int64(start))
+}
 
 // at returns the bytes from address to the end of its block, until the next call.
 func (m *memory) at(address uint64) ([]byte, error) {
 	start := address &^ (blockSize - 1)
 	block := &m.blocks[start/blockSize%uint64(len(m.blocks))]
 	if !block.loaded || block.address != start {
-		n, err := unix.Pread(m.fd, block.data[:], int64(start))
+		n, err := m.load(&block.data, start)
 		if block.loaded, block.address = n == blockSize, start; !block.loaded {
 			return nil, fmt.Errorf("its arguments are out of reach: %w", cmp.Or[error](err, unix.EFAULT))
 		}

@@ -2,7 +2,6 @@ package execwatch
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,9 +17,7 @@ var errNoProgram = errors.New("no such program")
 func read(n *notification, memory *memory) (*Exec, error) {
 	c := calls[slices.IndexFunc(calls, func(c call) bool { return c.arch == n.arch && c.number == n.number })]
 	process := "/proc/" + strconv.Itoa(int(n.pid))
-	if err := memory.open(process+"/mem", c.pointerSize); err != nil {
-		return nil, fmt.Errorf("its memory is closed to us: %w", err)
-	}
+	memory.open(int(n.pid), c.pointerSize)
 	defer memory.close()
 
 	args, from := n.args[:], unix.AT_FDCWD

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 
@@ -120,14 +121,13 @@ func (b *Sandbox) Catchup(thorough bool) {
 	} else {
 		b.view.git.SyncChanged()
 	}
-	if !thorough && len(b.guards) > fewGuards {
-		return
-	}
 	replaced := false
 	for i := range b.guards {
-		g := &b.guards[i]
-		now := identify(g.Path)
-		replaced, g.was = replaced || now != g.was, now
+		// What an owner's editor replaces is a file of their own.
+		if g := &b.guards[i]; thorough || !g.Dir && !strings.HasPrefix(g.Path, "/etc/") && len(b.guards) <= fewGuards {
+			now := identify(g.Path)
+			replaced, g.was = replaced || now != g.was, now
+		}
 	}
 	if replaced {
 		b.Recheck()

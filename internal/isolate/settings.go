@@ -70,6 +70,9 @@ func (v *view) protectSettings() error {
 
 // protect makes path read-only, where the sandbox could change or create it.
 func (v *view) protect(path string, isDir bool) error {
+	if !filepath.IsAbs(path) || kernelOwned(filepath.Dir(path)) {
+		return nil
+	}
 	dir, ok := v.trace(filepath.Dir(path))
 	if !ok { // a parent is a symlink in a writable folder
 		return v.protect(filepath.Dir(path), true)

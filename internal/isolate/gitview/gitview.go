@@ -134,11 +134,8 @@ func (v *View) openChild(parent *folder, name string, shares bool) error {
 	return v.open(child, shares)
 }
 
-// share mounts the folders that both sides use.
+// share mounts the folders that both sides use. One that does not exist yet is mirrored.
 func (v *View) share(f *folder) error {
-	for _, name := range []string{"logs", "hooks"} {
-		_ = f.host.Mkdir(name, 0o777) // if it can't be made, it is mirrored or private
-	}
 	for _, name := range slices.Concat(dataFolders, readOnlyFolders) {
 		source, kind := f.host.path(name), keeper.Writable
 		if f.host.Name() == v.repo.CommonDir {
