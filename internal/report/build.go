@@ -1,0 +1,232 @@
+package report
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentrelay/internal/forbid"
+	"agentrelay/internal/gate"
+	"agentrelay/internal/night"
+	"agentrelay/internal/redact"
+	"agentrelay/internal/repo"
+	"agentrelay/internal/trust"
+	"agentrelay/internal/unit"
+	"agentrelay/internal/words"
+	"agentrelay/internal/worktree"
+)
+
+// A Request says which report to build, and for whom.
+type Request struct {
+	Trusted *trust.Record
+	// Tree is the root of the worktree that the reader is in. Commands are given for there.
+	Tree string
+	// ID is as for [History.Find].
+	ID string
+	// Patches asks for the text of diffs, besides their counts.
+	Patches bool
+}
+
+// A builder makes one report.
+type builder struct {
+	Request
+	ctx       context.Context
+	report    *Report
+	git       *repo.Repo
+	secrets   redact.Redactor
+	forbidden func(path string) bool
+	// own is the reader's branch. It, branches and trees are filled in as they are needed.
+	own string
+	branches  map[string]*branch
+	trees map[string]string
+	// patchRoom and outputRoom are the bytes that are left for diffs and test output.
+	patchRoom, outputRoom int
+	// unread lists what stood in the way of a full account.
+	unread names
+}
+
+// Build makes the report of one sitting. It changes nothing, and needs no daemon.
+// A record that can't be read does not fail it, but needs attention.
+func Build(ctx context.Context, request Request) (*Report, error) {
+	trusted := request.Trusted
+	history := List(trusted.State)
+	sitting, err := history.Find(request.ID)
+	if err != nil {
+		return nil, errors.Join(err, history.Unreadable)
+	}
+	git, err := trusted.Repo(request.Tree)
+	if err != nil {
+		return nil, err
+	}
+	r := &Report{
+		Version: version, Sitting: *sitting, Project: filepath.Base(trusted.Main),
+		Attention: []Finding{}, Units: []*Unit{}, Refusals: []*Refusal{}, Notes: []Fact{},
+	}
+	b := &builder{
+		Request: request, ctx: ctx, report: r, git: git, secrets: secretsOf(trusted), branches: map[string]*branch{},
+		forbidden: forbid.New(trusted.Config.Guards, trusted.Main, trusted.Home).Forbids,
+		patchRoom: allPatches, outputRoom: allOutput,
+	}
+	if r.Branch == "" && len(r.units) == 0 {
+		r.Branch = worktree.Branch(ctx, git)
+	}
+	b.miss(history.Unreadable)
+	b.addUnits()
+	t, err := readJournal(trusted.State.Journal(), r)
+	b.miss(err)
+	if r.Headline = headline(r.Units); t.isolated() || len(t.hosts.list) > 0 {
+		r.Hosts = t.hosts.sorted()
+	}
+	b.addFacts(t)
+	b.addNotes(t, history)
+	b.addFindings(t)
+	return r, nil
+}
+
+func secretsOf(trusted *trust.Record) redact.Redactor {
+	values := redact.Values(os.Environ())
+	for _, name := range trusted.Config.Isolation.PassEnv {
+		values = append(values, os.Getenv(name))
+	}
+	return redact.New(values...)
+}
+
+// miss notes what kept something out of the report, unless err is nil.
+func (b *builder) miss(err error) {
+	if err != nil {
+		for line := range strings.Lines(b.secrets.Clip(err.Error(), 4096)) {
+			b.unread.add(strings.TrimSpace(line))
+		}
+	}
+}
+
+// in returns the command that runs a program in a tree, from where the reader is.
+func (b *builder) in(tree, program string) string {
+	if tree == b.Tree {
+		return program
+	}
+	if rest, ok := strings.CutPrefix(tree, b.Trusted.Home+"/"); ok {
+		return program + " -C ~/" + words.Quote(rest)
+	}
+	return program + " -C " + words.Quote(tree)
+}
+
+// headline counts the units of each status.
+func headline(units []*Unit) string {
+	var others []string
+	counts := map[string]int{}
+	for _, u := range units {
+		if counts[u.Status()]++; counts[u.Status()] == 1 && u.Status() != string(unit.Done) {
+			others = append(others, u.Status())
+		}
+	}
+	if !slices.ContainsFunc(units, func(u *Unit) bool { return !u.idle }) {
+		return "Nothing was done"
+	}
+	text := fmt.Sprintf("%s of %s done", number(counts[string(unit.Done)]), count(len(units), "unit"))
+	for _, status := range others {
+		text += fmt.Sprintf(", %s %s", number(counts[status]), strings.NewReplacer("done, then ", "", "done, but ", "").Replace(status))
+	}
+	return text
+}
+
+// addFacts states what holds for the whole sitting.
+func (b *builder) addFacts(t *tally) {
+	r := b.report
+	add := func(label string, basis Basis, text string) {
+		r.Facts = append(r.Facts, Fact{Label: label, Basis: basis, Text: text})
+	}
+	if r.Kind != None {
+		add("When", Recorded, period(r.Began, r.Ended))
+	}
+	if r.Branch != "" {
+		add("Branch", Recorded, r.Branch)
+	}
+	var turns []night.Turn
+	if r.night != nil {
+		add("Agent", Recorded, clip(r.night.Agent, commandLength))
+		for _, u := range r.Units {
+			turns = append(turns, u.turns...)
+		}
+		r.Usage = r.night.Usage()
+	}
+	r.Facts = append(r.Facts, costFact(r.Usage, turns))
+	switch {
+	case len(t.isolation.list) > 0:
+		add("Protection", Recorded, strings.Join(t.isolation.list, "; then "))
+	case r.Kind == Shell:
+		add("Protection", Recorded, "not isolated: only the shims and hooks that were in the command's way")
+	default:
+		add("Protection", "", notMeasured)
+	}
+	add("Commands", Recorded, fmt.Sprintf("%s judged, %s refused", number(r.Commands.Total), number(r.Refused)))
+	if b.awaitsAccept() {
+		r.Facts = append(r.Facts, Fact{Label: "Bring it in", Text: "agentrelay accept " + words.Quote(r.Branch), Command: true})
+	}
+}
+
+// costFact states what the agent said that it used, and how much of the work that covers.
+func costFact(usage night.Usage, turns []night.Turn) Fact {
+	f := Fact{Label: "Cost", Basis: Recorded, Text: usage.String()}
+	silent := 0
+	for _, turn := range turns {
+		if turn.Usage.USD == nil && (usage.USD != nil || turn.Usage.Tokens == nil) {
+			silent++
+		}
+	}
+	switch {
+	case usage.USD == nil && usage.Tokens == nil:
+		return Fact{Label: f.Label, Text: notMeasured}
+	case silent > 0:
+		f.Text += fmt.Sprintf("; %d of %s %s", silent, count(len(turns), "turn"), notMeasured)
+	}
+	if usage.Estimated {
+		f.Basis = Estimated
+	}
+	return f
+}
+
+// addNotes states what else the owner may want to know.
+func (b *builder) addNotes(t *tally, history *History) {
+	r := b.report
+	add := func(label, text string) { r.Notes = append(r.Notes, Fact{Label: label, Basis: Recorded, Text: text}) }
+	for i := 1; r.night != nil && i < len(r.night.Runs); i++ {
+		before := r.night.Runs[i-1]
+		add("Restart", fmt.Sprintf("%s, last seen at %s; taken up again at %s", endWords(before.End), clock(before.Seen), clock(r.night.Runs[i].Began)))
+	}
+	if t.snapshots > 0 {
+		add("Snapshots", fmt.Sprintf("taken before %s that could lose work; see `agentrelay snapshots`", count(t.snapshots, "command")))
+	}
+	if len(t.unknown.list) > 0 {
+		add("Unknown", "programs whose effects the guards don't know: "+gate.List(t.unknown.sorted()))
+	}
+	if len(t.housekeeping.list) > 0 {
+		add("Refused", "the agent's own housekeeping: "+gate.List(t.housekeeping.sorted()))
+	}
+	for _, note := range t.notes.list {
+		add("Note", note)
+	}
+	if t.notes.more {
+		add("Note", "there are more notes; see `agentrelay log`")
+	}
+	for _, s := range history.Sittings {
+		if s.bare() && s.ID != r.ID && s.Ended.After(r.Began) && b.ID == "" {
+			add("Elsewhere", fmt.Sprintf("%s outside any run; see `agentrelay report %s`", count(s.refused, "refusal"), s.ID))
+		}
+	}
+}
+
+// HostsFact states which hosts were reached.
+func (r *Report) HostsFact() Fact {
+	switch {
+	case r.Hosts == nil:
+		return Fact{Label: "Hosts reached", Text: notMeasured + ": only an isolated run goes through the proxy"}
+	case len(r.Hosts) == 0:
+		return Fact{Label: "Hosts reached", Basis: Recorded, Text: "none"}
+	}
+	return Fact{Label: "Hosts reached", Basis: Recorded, Text: strings.Join(r.Hosts, ", ")}
+}

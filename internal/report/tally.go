@@ -1,0 +1,216 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"sort"
+	"strings"
+	"time"
+
+	"agentrelay/internal/journal"
+)
+
+// How much of the journal a report keeps.
+const (
+	keptAtEachEnd = 500 // commands of each sort
+	keptRefusals  = 500
+	keptNames     = 200 // hosts, unknown programs, gaps and notes
+	commandLength = 400
+	// activityParts is the number of parts that a sitting's time is cut into.
+	activityParts = 96
+)
+
+// A tally is what the journal holds of a sitting, in bounded memory.
+type tally struct {
+	*Report
+	major, minor, denied ends
+	refusals             map[[2]string]*Refusal
+
+	hosts, housekeeping, unknown, isolation, gaps, notes names
+	// fixes holds the remedy for each gap that has one.
+	fixes     map[string]string
+	snapshots int
+	damaged   int
+}
+
+// readJournal fills in the report's commands and refusals, and returns the rest.
+func readJournal(dir string, r *Report) (*tally, error) {
+	t := &tally{Report: r, refusals: map[[2]string]*Refusal{}, fixes: map[string]string{}}
+	r.Commands.Activity = make([]int, activityParts)
+	reader := journal.Reader{Dir: dir}
+	if r.from != nil {
+		reader.At = *r.from
+	}
+	// With no known end, a sitting is as long as its events go on.
+	open := r.Kind == None || r.Kind != Shell && (r.end == nil || r.end.Exit == nil) || r.hasOpenUnit()
+	if open && r.Kind != None {
+		t.findEnd(reader)
+	}
+	for e := range reader.Events() {
+		if r.Kind != None && e.Time.Sub(r.Ended) > time.Hour {
+			break // well past it, even if the clock was corrected meanwhile
+		}
+		if t.owns(e) {
+			t.take(e)
+		}
+	}
+	t.damaged = reader.Damaged
+	r.Commands.Listed = slices.Concat(t.major.all(), t.minor.all(), t.denied.all())
+	slices.SortStableFunc(r.Commands.Listed, func(a, b Command) int { return a.Time.Compare(b.Time) })
+	for i := range r.Commands.Listed {
+		c := &r.Commands.Listed[i]
+		c.Text, c.Unit = clip(c.Text, commandLength), r.unitAt(c.Time)
+	}
+	if r.Commands.LeftOut = r.Commands.Total - len(r.Commands.Listed); r.Commands.Total == 0 {
+		r.Commands.Listed = []Command{}
+	}
+	return t, reader.Err()
+}
+
+// findEnd moves the sitting's end to its last command.
+func (t *tally) findEnd(reader journal.Reader) {
+	reader.Kinds = []journal.Kind{journal.Allow, journal.Deny}
+	for e := range reader.Events() {
+		if slices.Contains(t.runs, e.Run) && (t.Kind != Shell || e.Time.Sub(t.Ended) < shellPause) {
+			t.reach(e.Time)
+		}
+	}
+}
+
+func (t *tally) owns(e *journal.Event) bool {
+	if e.Run != "" || t.Kind == None {
+		return slices.Contains(t.runs, e.Run)
+	}
+	during := !e.Time.Before(t.Began) && !e.Time.After(t.Ended)
+	return during && (t.Kind == Shell || e.Kind == journal.Grant || e.Kind == journal.Trust)
+}
+
+func (t *tally) take(e *journal.Event) {
+	switch e.Kind {
+	case journal.Allow, journal.Deny:
+		t.takeVerdict(e)
+	case journal.Host:
+		t.hosts.add(e.Host)
+	case journal.Isolation:
+		t.isolation.add(e.Text)
+	case journal.Gap:
+		if t.gaps.add(e.Text) {
+			t.fixes[e.Text] = e.Fix
+		}
+	case journal.Grant:
+		t.notes.add("the owner allowed: " + e.Text)
+	case journal.Note, journal.Trust:
+		if !e.Minor {
+			t.notes.add(e.Text)
+		}
+	}
+}
+
+func (t *tally) takeVerdict(e *journal.Event) {
+	t.Commands.Total++
+	if length := t.Ended.Sub(t.Began); length > 0 {
+		part := int(float64(e.Time.Sub(t.Began)) / float64(length) * activityParts)
+		t.Commands.Activity[max(0, min(part, activityParts-1))]++
+	}
+	for _, name := range e.Unknown {
+		t.unknown.add(name)
+	}
+	if e.Snapshot != "" {
+		t.snapshots++
+	}
+	c := Command{Time: e.Time, Text: e.Command, Rule: e.Rule, Minor: e.Minor, Snapshot: e.Snapshot}
+	switch {
+	case e.Minor:
+		if t.Commands.Minor++; e.Kind == journal.Deny {
+			t.housekeeping.add(clip(e.Command, commandLength))
+		}
+		t.minor.add(c)
+	case e.Kind == journal.Deny:
+		t.denied.add(c)
+		t.takeRefusal(e)
+	default:
+		t.major.add(c)
+	}
+}
+
+func (t *tally) takeRefusal(e *journal.Event) {
+	t.Refused++
+	key := [2]string{e.Rule, e.Command}
+	if known := t.refusals[key]; known != nil {
+		known.Count++
+		return
+	}
+	// A flood of one rule's refusals must not hide the first of another's.
+	if rule := [2]string{e.Rule}; t.refusals[rule] == nil && len(t.Refusals) < 2*keptRefusals {
+		t.refusals[rule] = &Refusal{}
+	} else if len(t.Refusals) >= keptRefusals {
+		t.RefusalsLeftOut++
+		return
+	}
+	t.refusals[key] = &Refusal{Rule: e.Rule, Command: e.Command, Reason: e.Reason, Fix: e.Fix, Count: 1, Time: e.Time, Unit: t.unitAt(e.Time)}
+	t.Refusals = append(t.Refusals, t.refusals[key])
+}
+
+// isolated reports whether every run was in a sandbox, whose only way out is the proxy.
+func (t *tally) isolated() bool {
+	return len(t.isolation.list) > 0 && !slices.ContainsFunc(t.isolation.list, func(text string) bool { return !strings.HasPrefix(text, "isolated") })
+}
+
+// unitAt returns the number of the unit that was under way at a time, or 0.
+func (r *Report) unitAt(at time.Time) int {
+	for _, u := range slices.Backward(r.Units) {
+		if !u.Began.IsZero() && !at.Before(u.Began) && (u.Ended.IsZero() || !at.After(u.Ended)) {
+			return u.Number
+		}
+	}
+	return 0
+}
+
+// ends keeps the first and the last commands of a series.
+type ends struct {
+	first, last []Command
+	// oldest is the index in last that the next one replaces.
+	oldest int
+}
+
+func (e *ends) add(c Command) {
+	switch {
+	case len(e.first) < keptAtEachEnd:
+		e.first = append(e.first, c)
+	case len(e.last) < keptAtEachEnd:
+		e.last = append(e.last, c)
+	default:
+		e.last[e.oldest], e.oldest = c, (e.oldest+1)%keptAtEachEnd
+	}
+}
+
+func (e *ends) all() []Command { return slices.Concat(e.first, e.last[e.oldest:], e.last[:e.oldest]) }
+
+// names keeps the first distinct texts, in order.
+type names struct {
+	list []string
+	seen map[string]bool
+	// more is set once one had no room.
+	more bool
+}
+
+// add reports whether it kept name as a new one.
+func (n *names) add(name string) bool {
+	if n.seen[name] {
+		return false
+	} else if n.more = len(n.list) == keptNames; n.more {
+		return false
+	} else if n.seen == nil {
+		n.seen = map[string]bool{}
+	}
+	n.seen[name], n.list = true, append(n.list, name)
+	return true
+}
+
+func (n *names) sorted() []string {
+	list := append([]string{}, n.list...)
+	if sort.Strings(list); n.more {
+		list = append(list, fmt.Sprintf("(and more than these %d)", keptNames))
+	}
+	return list
+}
