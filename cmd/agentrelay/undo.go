@@ -1,11 +1,14 @@
 package main
 
 import (
+	"errors"
+
 	"agentrelay/internal/api"
 	"agentrelay/internal/checkpoint"
 	"agentrelay/internal/session"
 	"agentrelay/internal/ui"
 	"agentrelay/internal/unit"
+	"agentrelay/internal/words"
 )
 
 type undoCmd struct {
@@ -13,6 +16,7 @@ type undoCmd struct {
 	Answer yesFlag  `embed:""`
 	Redo   bool     `xor:"way" help:"Put back the checkpoint that was last undone."`
 	Revert bool     `xor:"way" help:"Take it back with a new commit, on top of your own later ones."`
+	Commit string   `arg:"" optional:"" help:"The checkpoint, on this branch or in an agent's worktree. The default is this branch's latest."`
 }
 
 func (*undoCmd) Help() string {
@@ -20,6 +24,7 @@ func (*undoCmd) Help() string {
 
 Examples:
   agentrelay undo
+  agentrelay undo 3f2a91c0
   agentrelay undo --redo`
 }
 
@@ -30,11 +35,20 @@ func (c *undoCmd) undo(a *app) error {
 	if err != nil {
 		return err
 	}
-	r := unit.Reversal{Redo: c.Redo, Revert: c.Revert}
+	redo := "agentrelay undo --redo"
+	if c.Commit != "" {
+		tree, holder, err := c.locate(a)
+		if err != nil {
+			return err
+		} else if holder != tree {
+			d.Dir, redo = holder, "agentrelay -C "+words.Quote(holder)+" undo --redo"
+		}
+	}
+	r := unit.Reversal{Commit: c.Commit, Redo: c.Redo, Revert: c.Revert}
 	if r.Seen, err = api.Undo.Call(a.ctx, d.State, d.Dir, r, nil); err != nil {
 		return err
 	}
-	heading, done := "to take back", "Undone. `agentrelay undo --redo` puts it back."
+	heading, done := "to take back", "Undone. `"+redo+"` puts it back."
 	if c.Redo {
 		heading, done = "to put back", "Put back."
 	}
@@ -50,6 +64,22 @@ func (c *undoCmd) undo(a *app) error {
 	}
 	a.Print("%s", done)
 	return nil
+}
+
+// locate returns the root of the present tree, and of the one that holds the named checkpoint.
+func (c *undoCmd) locate(a *app) (root, holder string, err error) {
+	if c.Redo {
+		return "", "", errors.New("--redo takes no checkpoint: it puts back the one that was last undone")
+	}
+	w, trusted, err := a.installed()
+	if err != nil {
+		return "", "", err
+	}
+	tree, err := unit.In(trusted, w.Root)
+	if err != nil {
+		return "", "", err
+	}
+	return w.Root, tree.Holder(a.ctx, c.Commit), nil
 }
 
 // preview shows a move of the branch before it is made.

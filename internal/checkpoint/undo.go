@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"agentrelay/internal/repo"
 )
@@ -16,6 +17,12 @@ const undoneRefs = "refs/agentrelay/undone/"
 // checkpoint was not pushed; otherwise a new commit reverts it. Below commits of
 // the owner's it declines, unless revert is set.
 func (w *Workspace) PlanUndo(ctx context.Context, revert bool) (*Move, error) {
+	return w.PlanUndoOf(ctx, "", revert)
+}
+
+// PlanUndoOf is [Workspace.PlanUndo] for the checkpoint whose ID starts with
+// prefix. One that is named so is reverted below the owner's commits too.
+func (w *Workspace) PlanUndoOf(ctx context.Context, prefix string, revert bool) (*Move, error) {
 	if err := w.InProgress(); err != nil {
 		return nil, err
 	}
@@ -23,12 +30,12 @@ func (w *Workspace) PlanUndo(ctx context.Context, revert bool) (*Move, error) {
 	if err != nil {
 		return nil, err
 	}
-	at := slices.IndexFunc(log, func(c commit) bool { return c.Unit != "" && !c.Undone })
-	if at < 0 {
-		return nil, decline("there is no checkpoint to undo on this branch")
+	at, err := chooseUndo(log, prefix)
+	if err != nil {
+		return nil, err
 	}
 	target := log[at]
-	if later := ownersAbove(log, at); later != nil && !revert {
+	if later := ownersAbove(log, at); later != nil && !revert && prefix == "" {
 		return nil, decline("the commit %.12s (%s) came after the checkpoint %.12s, and undo would drop it; `agentrelay undo --revert` takes the checkpoint back with a new commit",
 			later.Commit, later.Subject, target.Commit)
 	}
@@ -49,6 +56,22 @@ func (w *Workspace) PlanUndo(ctx context.Context, revert bool) (*Move, error) {
 		return err
 	}
 	return w.preview(ctx, m)
+}
+
+// chooseUndo returns the index of the latest checkpoint that is not undone and
+// whose ID starts with prefix.
+func chooseUndo(log []commit, prefix string) (int, error) {
+	stands := func(c commit) bool { return c.Unit != "" && !c.Undone && strings.HasPrefix(c.Commit, prefix) }
+	switch at := slices.IndexFunc(log, stands); {
+	case at < 0 && prefix == "":
+		return 0, decline("there is no checkpoint to undo on this branch")
+	case at < 0:
+		return 0, decline("%q is no checkpoint of this branch, or is undone already; see `agentrelay checkpoints`", prefix)
+	case prefix != "" && slices.ContainsFunc(log[at+1:], stands):
+		return 0, decline("several checkpoints start with %q; give more of the ID", prefix)
+	default:
+		return at, nil
+	}
 }
 
 // ownersAbove returns a commit above log[at] that belongs to no unit, if there is one.

@@ -39,8 +39,10 @@ func (t *Tree) verify(checkpoints []checkpoint.Checkpoint) []Listed {
 	return list
 }
 
-// A Reversal asks to take back the latest checkpoint.
+// A Reversal asks to take back a checkpoint.
 type Reversal struct {
+	// Commit is the start of its ID. The default is the latest.
+	Commit string `json:"commit,omitempty"`
 	// Redo puts back the last one undone instead. Revert allows a revert commit
 	// on top of the owner's later commits.
 	Redo   bool `json:"redo,omitempty"`
@@ -59,7 +61,7 @@ func (t *Tree) Undo(ctx context.Context, r Reversal) (move *checkpoint.Move, err
 	if r.Redo {
 		move, err = t.work.PlanRedo(ctx)
 	} else {
-		move, err = t.work.PlanUndo(ctx, r.Revert)
+		move, err = t.work.PlanUndoOf(ctx, r.Commit, r.Revert)
 	}
 	if err != nil || r.Seen == nil {
 		return move, err
@@ -74,6 +76,21 @@ func (t *Tree) Undo(ctx context.Context, r Reversal) (move *checkpoint.Move, err
 		t.markUndone(c, !r.Redo)
 	}
 	return move, nil
+}
+
+// Holder returns the root of the tree whose branch has the checkpoint with an ID
+// that starts with prefix: this one, or failing that an agent's worktree.
+func (t *Tree) Holder(ctx context.Context, prefix string) string {
+	named := func(c checkpoint.Checkpoint) bool { return strings.HasPrefix(c.Commit, prefix) }
+	if own, err := t.work.List(ctx, ""); err != nil || slices.ContainsFunc(own, named) {
+		return t.Root
+	}
+	for _, w := range worktree.List(ctx, t.trusted) {
+		if list, _ := t.work.List(ctx, "refs/heads/"+w.Branch); slices.ContainsFunc(list, named) {
+			return w.Root
+		}
+	}
+	return t.Root
 }
 
 // atRest is [Tree.exclusive], for a move of the branch, which no agent may be at work on.
