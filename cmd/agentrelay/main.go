@@ -29,6 +29,7 @@ type cli struct {
 	Env      envCmd        `cmd:"" help:"Print the exports that put a shell under the shims."`
 	Check    checkCmd      `cmd:"" help:"Give the verdict on a command, running nothing."`
 	Units    unitCommands  `embed:""`
+	Report   reportCmd     `cmd:"" help:"Tell what happened, starting with what needs you."`
 	Status   statusCmd     `cmd:"" help:"Show what is in force."`
 	Log      logCmd        `cmd:"" help:"Show the journal."`
 	Stop     stopCmd       `cmd:"" help:"End every run, and the daemon."`

@@ -25,15 +25,8 @@ func (b *builder) addFindings(t *tally) {
 	for _, gap := range t.gaps.list {
 		r.find(Finding{Kind: Unprotected, Text: "Not in force: " + gap, Details: prefixed("to fix: ", t.fixes[gap])})
 	}
-	if r.night != nil {
-		for _, gap := range r.night.Gaps {
-			if !t.gaps.seen[gap] {
-				r.find(Finding{Kind: Unprotected, Text: "Not in force: " + gap})
-			}
-		}
-		if red := r.night.RedBaseline; len(red) > 0 {
-			r.find(Finding{Kind: RedBaseline, Basis: Verified, Text: "The validators failed before any task began", Details: []string{gate.List(red)}})
-		}
+	if r.night != nil && len(r.night.RedBaseline) > 0 {
+		r.find(Finding{Kind: RedBaseline, Basis: Verified, Text: "The validators failed before any task began", Details: []string{gate.List(r.night.RedBaseline)}})
 	}
 	if r.from == nil {
 		b.unread.add("the journal no longer has the start of this run, so commands and refusals may be missing")

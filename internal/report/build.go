@@ -40,9 +40,9 @@ type builder struct {
 	secrets   redact.Redactor
 	forbidden func(path string) bool
 	// own is the reader's branch. It, branches and trees are filled in as they are needed.
-	own string
-	branches  map[string]*branch
-	trees map[string]string
+	own      string
+	branches map[string]*branch
+	trees    map[string]string
 	// patchRoom and outputRoom are the bytes that are left for diffs and test output.
 	patchRoom, outputRoom int
 	// unread lists what stood in the way of a full account.
@@ -162,6 +162,14 @@ func (b *builder) addFacts(t *tally) {
 		add("Protection", Recorded, "not isolated: only the shims and hooks that were in the command's way")
 	default:
 		add("Protection", "", notMeasured)
+	}
+	if r.night != nil {
+		// The owner was told of these before the start, so they need no attention now.
+		for _, gap := range r.night.Gaps {
+			if !t.gaps.seen[gap] {
+				add("Not in force", Recorded, gap)
+			}
+		}
 	}
 	add("Commands", Recorded, fmt.Sprintf("%s judged, %s refused", number(r.Commands.Total), number(r.Refused)))
 	if b.awaitsAccept() {
