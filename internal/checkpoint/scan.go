@@ -15,8 +15,7 @@ import (
 
 // A Scan is the worktree at one moment.
 type Scan struct {
-	// Tree is the id of the git tree of all that is on disk and not ignored. The
-	// repository lacks the content of the owner's own files in it.
+	// Tree is the id of the git tree of all that is on disk and not ignored.
 	Tree string
 	// Outside names what is on disk but not in Tree as it is: forbidden paths,
 	// very large files, and what is uncommitted in nested repositories.
@@ -139,6 +138,7 @@ func (s *Scan) repeats(earlier *Scan) bool {
 func (w *Workspace) findOutside(ctx context.Context, s *Scan) error {
 	for _, item := range s.listing.Items {
 		f := s.disk[item.Path]
+		o, _ := s.baseline.find(item.Path)
 		switch {
 		case s.outside[item.Path] == disposable:
 			continue
@@ -148,7 +148,7 @@ func (w *Workspace) findOutside(ctx context.Context, s *Scan) error {
 			s.outside[item.Path] = Nested
 		case f.Skip == snapshot.Unreadable:
 			s.outside[item.Path] = Unreadable
-		case f.Skip == snapshot.TooLarge && !item.Head.Exists() && !w.isFiltered(ctx, item.Path):
+		case (f.Skip == snapshot.TooLarge || o.Skip == snapshot.NoRoom) && !item.Head.Exists() && !w.isFiltered(ctx, item.Path):
 			s.outside[item.Path] = TooLarge
 		default:
 			continue
@@ -177,9 +177,8 @@ func (w *Workspace) isFiltered(ctx context.Context, path repo.Path) bool {
 // hash brings index, a copy of the one that was listed, up to date with the disk.
 func (s *Scan) hash(ctx context.Context, index repo.Index) error {
 	reset := repo.Entries{}
-	var agents, owners []repo.Path
+	var present []repo.Path
 	for _, item := range s.listing.Items {
-		o, owned := s.baseline.find(item.Path)
 		switch {
 		case s.outside[item.Path] != "":
 			if item.Index != item.Head || item.Intent {
@@ -194,22 +193,18 @@ func (s *Scan) hash(ctx context.Context, index repo.Index) error {
 		case len(item.Hiding) > 0:
 			reset[item.Path] = item.Index // a new entry has no flags
 		}
-		if owned && !s.touched(o) {
-			owners = append(owners, item.Path)
-		} else {
-			agents = append(agents, item.Path)
-		}
+		present = append(present, item.Path)
 	}
 	if err := index.Set(ctx, reset); err != nil {
 		return err
 	}
-	if err := cmp.Or(index.Add(ctx, owners, "--info-only"), index.Add(ctx, agents)); err != nil {
+	if err := index.Add(ctx, present); err != nil {
 		return err
 	}
 	s.changed = repo.Entries{}
 	var group errgroup.Group
 	group.Go(func() (err error) {
-		s.Tree, err = index.WriteTree(ctx, "--missing-ok")
+		s.Tree, err = index.WriteTree(ctx)
 		return err
 	})
 	changes, err := index.Diff(ctx, s.listing.Head)

@@ -138,8 +138,8 @@ func (x Index) Set(ctx context.Context, entries Entries) error {
 }
 
 // Add makes each path what it is on disk, or removes it if it is gone.
-func (x Index) Add(ctx context.Context, paths []Path, flags ...string) error {
-	return x.feed(ctx, Strings(paths), slices.Concat([]string{"update-index", "--add", "--remove", "--replace"}, flags, []string{"-z", "--stdin"})...)
+func (x Index) Add(ctx context.Context, paths []Path) error {
+	return x.feed(ctx, Strings(paths), "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
 }
 
 // Mark sets a flag, such as --skip-worktree, on each path.
@@ -167,9 +167,10 @@ func (x Index) Read(ctx context.Context, tree string) error {
 	return err
 }
 
-// WriteTree returns the id of the tree that the index holds.
-func (x Index) WriteTree(ctx context.Context, flags ...string) (string, error) {
-	return x.repo.RunLine(ctx, x.command(append([]string{"write-tree"}, flags...)))
+// WriteTree returns the id of the tree that the index holds. A partial clone
+// need not have all of its files.
+func (x Index) WriteTree(ctx context.Context) (string, error) {
+	return x.repo.RunLine(ctx, x.command([]string{"write-tree", "--missing-ok"}))
 }
 
 // Diff compares a commit with the index. "" is the unborn HEAD.

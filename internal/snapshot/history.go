@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +12,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // historyFolder holds generations of hard links to the repository's objects. A
@@ -36,16 +40,18 @@ func (t *Tree) KeepHistory(refs []Ref) (generation string, err error) {
 			return err
 		}
 		generation = cmp.Or(append(generations, "1")...)
-		stamp := Sum(fmt.Append(nil, refs))
-		if last, _ := os.ReadFile(s.path(historyFolder, generation, "stamp")); string(last) == stamp {
+		now, last := t.stampOf(refs), s.lastStamp(generation)
+		if now.Refs == last.Refs && now.Folder == last.Folder {
 			return nil
 		}
+		l := linker{room: s.Limits.Bytes / 4}
 		if t.repacked(generation) {
 			s.written.Add(ownSize(s.path(historyFolder, generation)))
 			n, _ := strconv.Atoi(generation)
 			generation = strconv.Itoa(n + 1)
+		} else if now.Folder == last.Folder {
+			l.since = last.Time.Add(-settled)
 		}
-		l := linker{room: s.Limits.Bytes / 4}
 		err = l.repository(t.Repo.CommonDir, s.path(historyFolder, generation))
 		s.written.Add(s.Limits.Bytes/4 - l.room)
 		if errors.Is(err, errNoRoom) {
@@ -54,12 +60,35 @@ func (t *Tree) KeepHistory(refs []Ref) (generation string, err error) {
 		} else if err != nil {
 			return err
 		}
-		return s.replace(historyFolder+generation+"/stamp", []byte(stamp))
+		text, err := json.Marshal(now)
+		return errors.Join(err, s.replace(historyFolder+generation+"/stamp", text))
 	})
 	if err != nil {
 		return "", fmt.Errorf("keeping the repository's commits: %w", err)
 	}
 	return generation, nil
+}
+
+// A stamp says when a generation was last brought up to date, and with what.
+type stamp struct {
+	Time time.Time `json:"time"`
+	// Refs is a hash of the refs, and Folder the inode of the objects' folder.
+	Refs   string `json:"refs"`
+	Folder uint64 `json:"folder"`
+}
+
+func (t *Tree) stampOf(refs []Ref) stamp {
+	var st unix.Stat_t
+	_ = unix.Stat(t.Repo.CommonDir+"/objects", &st) // linking reports a folder that is missing
+	return stamp{time.Now(), Sum(fmt.Append(nil, refs)), st.Ino}
+}
+
+// lastStamp returns the zero stamp for a generation that was never completed.
+func (s *Store) lastStamp(generation string) (last stamp) {
+	if text, err := os.ReadFile(s.path(historyFolder, generation, "stamp")); err != nil || json.Unmarshal(text, &last) != nil {
+		return stamp{}
+	}
+	return last
 }
 
 func (t *Tree) repacked(generation string) bool {
@@ -71,7 +100,11 @@ func (t *Tree) repacked(generation string) bool {
 var errNoRoom = errors.New("no room for a copy")
 
 // A linker hard-links files, or copies them while it has room.
-type linker struct{ room int64 }
+type linker struct {
+	room int64
+	// since spares it the folders that have not changed since then.
+	since time.Time
+}
 
 // repository gives the git folder to the objects of the git folder from.
 func (l *linker) repository(from, to string) error {
@@ -93,6 +126,10 @@ func (l *linker) repository(from, to string) error {
 }
 
 func (l *linker) folder(from, to string) error {
+	var st unix.Stat_t
+	if unix.Lstat(from, &st) == nil && time.Unix(st.Ctim.Unix()).Before(l.since) {
+		return nil
+	}
 	names, err1 := namesIn(from)
 	present, err2 := namesIn(to)
 	if err := errors.Join(err1, err2, os.MkdirAll(to, 0o700)); err != nil {

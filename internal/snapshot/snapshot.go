@@ -83,7 +83,7 @@ const (
 	Secret     Reason = "a forbid_path"
 	TooLarge   Reason = "too large to save"
 	NoRoom     Reason = "no room in the snapshot"
-	Bulk       Reason = "a large folder of ignored or generated files"
+	Bulk       Reason = "a large folder of packages or build output"
 	Unreadable Reason = "unreadable"
 )
 

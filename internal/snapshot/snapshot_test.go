@@ -118,13 +118,14 @@ func TestWhatIsNotSavedIsNamed(t *testing.T) {
 func TestManyFiles(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, `mkdir src node_modules data; for i in $(seq 400); do echo $i >src/$i; : >node_modules/$i; done
-		git add src; git commit -qm Many; echo data >.git/info/exclude; echo precious >data/x; echo edit >src/1; rm src/2; echo new >src/new`)
+		git add src; git commit -qm Many; printf 'data\nset' >.git/info/exclude; mkdir set; (cd set; touch $(seq 2001))
+		 echo precious >data/x; echo edit >src/1; rm src/2; echo new >src/new`)
 	snap := p.save(".")
-	p.skipped(snap, "[{node_modules a large folder of ignored or generated files}]")
+	p.skipped(snap, "[{node_modules a large folder of packages or build output} {set too large to save}]")
 	if snap.Count != 3 {
 		t.Errorf("stored %d files, want the 3 that are not committed", snap.Count)
 	}
-	p.Sh("rm -r node_modules").OK()
+	p.Sh("rm -r node_modules set").OK()
 	was := p.Sh(listing).Stdout
 	p.Sh("rm -r src data").OK()
 	p.restore("")

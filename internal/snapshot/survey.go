@@ -115,9 +115,9 @@ func generatedFolder(path repo.Path) (repo.Path, bool) {
 func (t *Tree) surveyBulk(c *Content, roots []repo.Path) {
 	all := allIgnored
 	for _, root := range roots {
-		allowed := perIgnored
+		allowed, reason := perIgnored, TooLarge
 		if _, ok := generatedFolder(root); ok {
-			allowed = outright
+			allowed, reason = outright, Bulk
 		}
 		allowed = budget{min(allowed.files, all.files), min(allowed.bytes, all.bytes)}
 		left := allowed
@@ -125,7 +125,7 @@ func (t *Tree) surveyBulk(c *Content, roots []repo.Path) {
 			c.Paths = append(c.Paths, paths...)
 			all = budget{all.files - allowed.files + left.files, all.bytes - allowed.bytes + left.bytes}
 		} else {
-			c.skipped = append(c.skipped, Skipped{root, Bulk})
+			c.skipped = append(c.skipped, Skipped{root, reason})
 		}
 	}
 }
