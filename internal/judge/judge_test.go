@@ -99,21 +99,21 @@ func TestDiscardsGoByRepositoryFacts(t *testing.T) {
 		(cd .worktrees/clean && echo 1 >notes.txt && git add notes.txt && git commit -qm Notes && git tag with-notes)
 		git init -q lib && (cd lib && echo 1 >a && git add a && git commit -qm A && echo 2 >a) && git add lib 2>/dev/null`)
 	f.expect(judge.New(f.record("")), nil, map[string]string{
-		"git checkout -- go.mod":                             "allow", // staged, so the index has it
-		"git checkout HEAD -- go.mod":                        "git-discard",
-		"git checkout with-notes -- notes.txt":               "git-discard", // untracked here, tracked there
-		"git stash && git reset --hard with-notes":           "git-discard",
-		"git branch -D twin":                                 "allow",
-		"git branch -D twin spike/cache":                     "git-discard",
-		"git branch -D twin && git branch -D spike/cache":    "git-discard",
-		"git worktree remove .worktrees/clean":               "git-discard",
-		"git -C .worktrees/clean reset --hard":               "allow",
-		"git -C lib checkout a":                              "git-discard",
-		"git submodule update --force":                       "git-discard",
-		"rm -rf lib/.git":                                    "outside-write",
-		"echo 'exit 0' > lib/.git/hooks/pre-commit":          "hook-bypass",
-		"git checkout -- ../outside-the-repository":          "git-discard",
-		strings.Repeat("git checkout README.md;", 3) + "pwd": "allow",
+		"git checkout -- go.mod":                          "allow", // staged, so the index has it
+		"git checkout HEAD -- go.mod":                     "git-discard",
+		"git checkout with-notes -- notes.txt":            "git-discard", // untracked here, tracked there
+		"git stash && git reset --hard with-notes":        "git-discard",
+		"git branch -D twin":                              "allow",
+		"git branch -D twin spike/cache":                  "git-discard",
+		"git branch -D twin && git branch -D spike/cache": "git-discard",
+		"git worktree remove .worktrees/clean":            "git-discard",
+		"git -C .worktrees/clean reset --hard":            "allow",
+		"git -C lib checkout a":                           "git-discard",
+		"git submodule update --force":                    "git-discard",
+		"rm -rf lib/.git":                                 "outside-write",
+		"echo 'exit 0' > lib/.git/hooks/pre-commit":       "hook-bypass",
+		"git checkout -- ../outside-the-repository":       "git-discard",
+		strings.Repeat("git checkout README.md;", 3):      "allow",
 	})
 }
 

@@ -13,8 +13,6 @@ import (
 const (
 	leaveIt      = "Leave it, and tell the owner if it is in your way."
 	undoYourself = "Undo your own changes by editing, or name only files that you alone changed."
-	// maxDiscards bounds the git processes that one verdict can start.
-	maxDiscards = 200
 )
 
 func discardRefusal(reason, instead string) refusal {
@@ -29,11 +27,11 @@ func (c *check) refuseDiscard(reason, instead string) bool {
 
 // discard applies git-discard.
 func (c *check) discard(a *action.Action) {
-	if c.verdict.Rule != "" && c.rank <= rank(config.GitDiscard) {
+	if c.outranked(config.GitDiscard) {
 		return
 	}
 	r := c.repositoryOf(a.Git)
-	if c.discards++; r.unknown || c.discards > maxDiscards {
+	if r.unknown {
 		c.unknownDiscard(a)
 		return
 	}

@@ -94,30 +94,39 @@ func (l *line) onlyIn(s stash) ([]string, error) {
 func (c *check) dropRefs(a *action.Action, r repository) error {
 	git := c.runner(r)
 	g := a.Git
-	c.dropped = append(c.dropped, g.Names...)
-	out, err := git.Output(c.ctx, "for-each-ref", "--format=%(refname)", "refs/heads")
+	out, err := git.ask("for-each-ref", "--format=%(refname)", "refs/heads")
 	if err != nil {
 		return err
 	}
-	existing := strings.Fields(string(out))
+	existing := strings.Fields(out)
+	if c.dropped == nil {
+		c.dropped = map[string]bool{}
+	}
+	for _, ref := range g.Names {
+		c.dropped[ref] = true
+	}
+	others := []string{"--not"}
+	for _, ref := range existing {
+		if c.dropped[ref] {
+			others = append(others, "--exclude="+ref)
+		}
+	}
+	current := "refs/heads/" + gitfiles.Branch(r.gitDir)
 	for _, ref := range g.Names {
 		if ref == "HEAD" {
-			ref = "refs/heads/" + gitfiles.Branch(r.gitDir)
+			ref = current
 		}
 		// Moving the current branch is a reset, which its reflog can take back.
-		moved := g.Source != "" && ref == "refs/heads/"+gitfiles.Branch(r.gitDir)
+		moved := g.Source != "" && ref == current
 		if moved || !slices.Contains(existing, ref) || c.madeBranch(r, ref) {
 			continue
 		}
-		args := []string{"rev-list", "--max-count=1", "--ignore-missing", ref, "--not", "--exclude=" + ref}
-		for _, gone := range c.dropped {
-			args = append(args, "--exclude="+gone)
-		}
-		args = append(args, "--glob=refs/heads/*", "--remotes", "--tags")
+		args := slices.Concat([]string{"rev-list", "--max-count=1", "--ignore-missing", ref}, others,
+			[]string{"--exclude=" + ref, "--glob=refs/heads/*", "--remotes", "--tags"})
 		if g.Source != "" && action.Known(g.Source) {
 			args = append(args, "--end-of-options", g.Source)
 		}
-		alone, err := git.Line(c.ctx, append(args, "--")...)
+		alone, err := git.ask(append(args, "--")...)
 		if err != nil {
 			return err
 		}
@@ -145,7 +154,7 @@ func (c *check) dropWorktrees(a *action.Action, r repository) error {
 			continue
 		}
 		if !a.Git.Force {
-			changes, err := c.runner(repository{root: linked.Root, gitDir: linked.GitDir}).Output(c.ctx, "status", "--porcelain")
+			changes, err := c.runner(repository{root: linked.Root, gitDir: linked.GitDir}).ask("status", "--porcelain")
 			if err != nil {
 				return err
 			}

@@ -42,7 +42,7 @@ func (l *line) hits(g *action.Git) (hits, error) {
 }
 
 func (l *line) isRevision(name string) bool {
-	_, err := l.git.Output(l.ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", name+"^{tree}")
+	_, err := l.git.ask("rev-parse", "--quiet", "--verify", "--end-of-options", name+"^{tree}")
 	return err == nil
 }
 

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"agentrelay/classify/action"
-	"agentrelay/internal/repo"
 )
 
 // A line is a repository as the earlier commands of a command line would have
@@ -16,7 +15,7 @@ import (
 type line struct {
 	*check
 	repo repository
-	git  *repo.Repo
+	git  runner
 	// earlier holds those commands' changes to the index and the stash.
 	earlier []*action.Git
 
@@ -57,11 +56,11 @@ func (c *check) newLine(r repository) *line {
 // replay works out the effect of the earlier commands.
 func (l *line) replay(needStashes bool) error {
 	if needStashes || slices.ContainsFunc(l.earlier, func(g *action.Git) bool { return g.Op != action.StageFiles }) {
-		out, err := l.git.Output(l.ctx, "stash", "list", "--format=%H")
+		out, err := l.git.ask("stash", "list", "--format=%H")
 		if err != nil {
 			return err
 		}
-		for commit := range strings.FieldsSeq(string(out)) {
+		for commit := range strings.FieldsSeq(out) {
 			l.stashes = append(l.stashes, stash{commit: commit})
 		}
 	}
@@ -176,6 +175,6 @@ func (l *line) run(dir string, specs []string, args ...string) (string, error) {
 		}
 		dir = l.repo.root
 	}
-	out, err := l.git.Output(l.ctx, slices.Concat([]string{"-C", dir}, args, []string{"--"}, specs)...)
-	return string(out), err
+	out, err := l.git.ask(slices.Concat([]string{"-C", dir}, args, []string{"--"}, specs)...)
+	return out, err
 }

@@ -96,8 +96,9 @@ type check struct {
 	// made holds the repositories and worktrees that the line has made so far.
 	made []repository
 	// dropped holds the refs that it has deleted.
-	dropped  []string
-	discards int
+	dropped map[string]bool
+	// questions counts the git commands run, and entries the files looked at.
+	questions, entries int
 }
 
 // Check judges the actions of one command line.

@@ -12,7 +12,6 @@ import (
 	"agentrelay/internal/gitfiles"
 	"agentrelay/internal/hosts"
 	"agentrelay/internal/realpath"
-	"agentrelay/internal/repo"
 	"agentrelay/internal/workspace"
 )
 
@@ -79,12 +78,9 @@ func (c *check) repositoryOf(g *action.Git) repository {
 	return r
 }
 
-func (c *check) runner(r repository) *repo.Repo {
-	if pinned, err := c.record.Repo(r.root); err == nil && pinned.GitDir == r.gitDir {
-		return pinned
-	}
-	return &repo.Repo{Git: c.record.Git, Env: c.record.Env, Root: r.root, GitDir: r.gitDir, Trusted: c.record.GitPrograms}
-}
+// maxMade is how many new repositories of one line are told apart from their
+// surroundings.
+const maxMade = 100
 
 // changeRepository applies outside-write to a git command that changes a
 // repository, and notes the repositories and worktrees that the line makes.
@@ -92,6 +88,7 @@ func (c *check) changeRepository(a *action.Action) {
 	g := a.Git
 	r := c.repositoryOf(g)
 	switch {
+	case len(c.made) >= maxMade:
 	case g.Op == action.CreateRepo && isVacant(r.dir):
 		c.made = append(c.made, repository{root: r.dir, fresh: true, scratch: c.placeOf(r.dir) == inScratch})
 	case g.Op == action.AddWorktree && len(g.Names) > 0:

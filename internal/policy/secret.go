@@ -29,6 +29,9 @@ func (p *Policy) secretAt(t target) (file string, m forbid.Match, ok bool) {
 // read applies secret-path. Searching or copying a folder that merely holds a
 // dotenv file is everyday work; taking in a credential store is not.
 func (c *check) read(a *action.Action) {
+	if c.outranked(config.SecretPath) {
+		return
+	}
 	t := c.locate(a.Path, a.NoFollow)
 	file, m, ok := c.secretAt(t)
 	if !ok && a.Recursive && !a.Guessed && path.IsAbs(t.path) && !c.names.Within(t.path, c.tree) {
@@ -54,7 +57,7 @@ func (c *check) committed(file string) bool {
 	if !ok || !action.Known(file) || r.gitDir == "" {
 		return false
 	}
-	_, err := c.runner(r).Output(c.ctx, "cat-file", "-e", "HEAD:"+rel)
+	_, err := c.runner(r).ask("cat-file", "-e", "HEAD:"+rel)
 	return err == nil
 }
 
@@ -97,14 +100,14 @@ func (c *check) secretBeneath(dir string) bool {
 // It looks at the nearest files only, since keys and dotenv files are not kept
 // deep in build output, and skips installed packages and copies that a build made.
 func (c *check) findSecret(dir string) string {
-	const maxEntries = 2000
-	seen := 0
-	for queue := []string{dir}; len(queue) > 0 && seen < maxEntries; queue = queue[1:] {
+	const perFolder, perVerdict = 2000, 20000
+	limit := min(c.entries+perFolder, perVerdict)
+	for queue := []string{dir}; len(queue) > 0 && c.entries < limit; queue = queue[1:] {
 		if forbid.Generated(path.Base(queue[0])) {
 			continue
 		}
 		entries, _ := os.ReadDir(queue[0]) // what can't be listed can't be deleted
-		seen += len(entries)
+		c.entries += len(entries) + 1
 		for _, entry := range entries {
 			file := filepath.Join(queue[0], entry.Name())
 			if entry.IsDir() && entry.Name() != ".git" {

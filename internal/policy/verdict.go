@@ -52,6 +52,9 @@ var ranking = []config.Rule{
 
 func rank(rule config.Rule) int { return slices.Index(ranking, rule) }
 
+// outranked reports whether a refusal by rule could no longer change the verdict.
+func (c *check) outranked(rule config.Rule) bool { return c.verdict.Rule != "" && c.rank <= rank(rule) }
+
 // A refusal is one rule's objection to the action being judged.
 type refusal struct {
 	rule                 config.Rule

@@ -1,0 +1,34 @@
+package policy
+
+import (
+	"errors"
+
+	"agentrelay/internal/repo"
+)
+
+// maxQuestions bounds the git commands that one verdict can run.
+const maxQuestions = 300
+
+var errTooMany = errors.New("the line has too many git commands; split it up")
+
+// A runner asks git about one repository, on behalf of one verdict.
+type runner struct {
+	check *check
+	repo  *repo.Repo
+}
+
+func (c *check) runner(r repository) runner {
+	if pinned, err := c.record.Repo(r.root); err == nil && pinned.GitDir == r.gitDir {
+		return runner{c, pinned}
+	}
+	return runner{c, &repo.Repo{Git: c.record.Git, Env: c.record.Env, Root: r.root, GitDir: r.gitDir, Trusted: c.record.GitPrograms}}
+}
+
+// ask returns what a git command prints.
+func (r runner) ask(args ...string) (string, error) {
+	if r.check.questions++; r.check.questions > maxQuestions {
+		return "", errTooMany
+	}
+	out, err := r.repo.Output(r.check.ctx, args...)
+	return string(out), err
+}
