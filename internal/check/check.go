@@ -12,6 +12,7 @@ import (
 	"agentrelay/internal/judge"
 	"agentrelay/internal/redact"
 	"agentrelay/internal/trust"
+	"agentrelay/internal/unit"
 	"agentrelay/internal/workspace"
 )
 
@@ -40,7 +41,7 @@ func New(ctx context.Context, w *workspace.Workspace, dir string, env []string) 
 	if err != nil {
 		return nil, err
 	}
-	c.judge = judge.New(record)
+	c.judge, c.base.Work = judge.New(record), unit.WorkIn(record, w.Root)
 	return c, nil
 }
 

@@ -66,3 +66,8 @@ func sameProgram(pattern, program string) bool {
 	pattern, program = path.Clean(pattern), path.Clean(program)
 	return pattern == program || strings.HasSuffix(program, "/"+pattern)
 }
+
+// sameCommand compares two commands, at once where they share their words.
+func sameCommand(a, b []string) bool {
+	return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0] || slices.Equal(a, b))
+}

@@ -104,9 +104,13 @@ func (c *check) isHook(a *action.Action, file string) bool {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return false
 	}
-	return slices.ContainsFunc(gitfiles.Select(c.config.Settings(c.record.CommonDir), "core.hookspath"), func(hooks string) bool {
-		return c.names.Equal(dir, realpath.Resolve(c.config.Expand(hooks, c.tree)))
-	})
+	if c.hooks == nil {
+		c.hooks = []string{}
+		for _, hooks := range gitfiles.Select(c.config.Settings(c.record.CommonDir), "core.hookspath") {
+			c.hooks = append(c.hooks, realpath.Resolve(c.config.Expand(hooks, c.tree)))
+		}
+	}
+	return slices.ContainsFunc(c.hooks, func(hooks string) bool { return c.names.Equal(dir, hooks) })
 }
 
 func hookRefusal(reason string) refusal {
@@ -123,7 +127,10 @@ func (c *check) worktreeBeneath(dir string) bool {
 }
 
 func (c *check) othersWorktreeBeneath(dir string) string {
-	for _, linked := range workspace.Linked(c.record.CommonDir) {
+	if c.linked == nil {
+		c.linked = append([]workspace.Tree{}, workspace.Linked(c.record.CommonDir)...)
+	}
+	for _, linked := range c.linked {
 		if c.names.Within(linked.Root, dir) && !c.madeWorktree(linked.Root) {
 			return linked.Root
 		}

@@ -22,6 +22,7 @@ import (
 	"agentrelay/internal/realpath"
 	"agentrelay/internal/scratch"
 	"agentrelay/internal/trust"
+	"agentrelay/internal/workspace"
 )
 
 // A Policy is the rules in force in one tree. It is safe for concurrent use.
@@ -97,6 +98,9 @@ type check struct {
 	made []repository
 	// dropped holds the refs that it has deleted.
 	dropped map[string]bool
+	// linked and hooks hold the worktrees and the folders that core.hooksPath names, once read.
+	linked []workspace.Tree
+	hooks  []string
 	// questions counts the git commands run, and entries the files looked at.
 	questions, entries int
 }

@@ -75,7 +75,7 @@ func (c *check) refuse(r refusal) bool {
 		return false
 	}
 	v := &c.verdict
-	if v.Rule == "" || rank(r.rule) < c.rank || r.sweeping && c.rank >= 0 && slices.Equal(v.Cause.Argv, a.Argv) {
+	if v.Rule == "" || rank(r.rule) < c.rank || r.sweeping && c.rank >= 0 && sameCommand(v.Cause.Argv, a.Argv) {
 		if c.rank = rank(r.rule); r.sweeping {
 			c.rank = -1
 		}

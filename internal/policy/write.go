@@ -4,7 +4,6 @@ import (
 	"os"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"agentrelay/classify/action"
@@ -42,7 +41,7 @@ func (c *check) deleteContents(a *action.Action, dir string) bool {
 func (c *check) isMove(a *action.Action) bool {
 	const near = 4
 	for _, other := range c.actions[max(c.at-near, 0):min(c.at+near, len(c.actions))] {
-		if other.Kind == action.Write && other.Git == nil && other.Recursive && slices.Equal(other.Argv, a.Argv) {
+		if other.Kind == action.Write && other.Git == nil && other.Recursive && sameCommand(other.Argv, a.Argv) {
 			return c.placeOf(c.locate(other.Path, false).path) == inTree
 		}
 	}
