@@ -57,6 +57,44 @@ func TestCheckpointAndUndoLeaveTheOwnersWork(t *testing.T) {
 	gateWant(t, "new", m.Read("new"), "agent\n")
 }
 
+func TestGateInUnusualRepositories(t *testing.T) {
+	t.Parallel()
+	rig.Need(t, "/usr/bin/node")
+	for name, prepare := range map[string]string{
+		"unborn":   "rm -rf .git; git init -q",
+		"sha256":   "rm -rf .git; git init -q --object-format=sha256; git add -A; git commit -qm Start",
+		"detached": "git add -A; git commit -qm Tests; git checkout -q --detach",
+		"linked":   "git add -A; git commit -qm Tests; git worktree add -q ../linked",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			m := rig.New(t)
+			m.Write(".agentrelay/config.yaml", gateConfig("node --test"))
+			m.Write("calc.test.js", gateTests)
+			m.Write("calc.js", "module.exports = 1")
+			m.Sh(prepare).OK()
+			m.Relay("install", "--yes").OK()
+			if name == "linked" {
+				m = m.In("../linked")
+			}
+			m.Relay("run", "--", "sh", "-c", "touch new; sed -i /adds/d calc.test.js").OK().Says("vanished since the baseline: adds;")
+			m.Relay("done", "--accept-lost-tests").OK()
+			m.Sh("git show --name-only").Says("new")
+			m.Relay("undo", "--yes").OK()
+			gateWant(t, "new is there", m.Exists("new"), false)
+		})
+	}
+}
+
+func TestCommittingDoesNotHideALoss(t *testing.T) {
+	t.Parallel()
+	m := gateNodeProject(t, "0")
+	m.Relay("run", "--", "sh", "-c", "sed -i /subs/d calc.test.js; git commit -qam Tidy").OK().Says("vanished")
+	m.Relay("run", "--", "touch", "new").OK().Says("vanished")
+	m.Relay("done", "--accept-lost-tests").OK()
+	m.Relay("run", "--", "touch", "newer").OK().Says("holds newer")
+}
+
 func TestUndoRefusesToDiscard(t *testing.T) {
 	t.Parallel()
 	m := gateProject(t, gateConfig("true"))

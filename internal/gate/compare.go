@@ -29,7 +29,10 @@ func Lost(before, now *Result) Loss {
 		return lostByCount(was, is, now.Name)
 	}
 
-	missing := slices.DeleteFunc(slices.Clone(was.Cases), func(c Case) bool { return c.Status == Skipped })
+	missing := slices.DeleteFunc(slices.Clone(was.Cases), func(c Case) bool {
+		// A file's name gives way to those of its tests, once it loads and has some.
+		return c.Status == Skipped || c.File && (c.Status == Failed || is.Ran() >= was.Ran())
+	})
 	var ran, skipped []Case
 	for _, c := range is.Cases {
 		if c.Status == Skipped {

@@ -35,9 +35,9 @@ func newReportFinder(dir string) *reportFinder {
 // changed returns the XML files that were written since the last call.
 func (f *reportFinder) changed() []string {
 	var paths []string
-	_ = fs.WalkDir(os.DirFS(f.dir), ".", func(path string, d fs.DirEntry, err error) error {
+	_ = fs.WalkDir(os.DirFS(f.dir), ".", func(path string, d fs.DirEntry, _ error) error {
 		switch {
-		case err != nil:
+		case d == nil: // the tree itself is unreadable
 		case d.IsDir() && (d.Name() == ".git" || slices.Contains(caches, d.Name()) || IsDependencies(d.Name())):
 			return fs.SkipDir
 		case strings.HasSuffix(path, ".xml"):
@@ -128,7 +128,7 @@ func parseJUnit(text []byte) ([]Case, error) {
 }
 
 func (j junitCase) toCase() Case {
-	c := Case{In: j.Class, Name: j.Name, Status: Passed}
+	c := Case{In: j.Class, Name: j.Name, Status: Passed, File: len(j.Errors) > 0 && (j.Class == "" || j.Name == j.Class)}
 	if group, _, ok := strings.Cut(c.Name, "["); ok {
 		c.Group = group
 	}

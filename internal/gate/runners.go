@@ -58,7 +58,7 @@ func (r *pytestReader) read(line string, t *Tests) bool {
 		r.listing = false
 		r.confirm(t, "pytest", m[1])
 	} else if m := pytestCase().FindStringSubmatch(line); m != nil && r.listing {
-		c := Case{In: m[2], Name: m[3] + m[4], Status: words[strings.ToLower(m[1])]}
+		c := Case{In: m[2], Name: m[3] + m[4], Status: words[strings.ToLower(m[1])], File: m[2] == ""}
 		if m[4] != "" {
 			c.Group = m[3]
 		}
@@ -141,6 +141,7 @@ var (
 	nodeTAPFrame = pattern(`^ *(?:---|\.\.\.|duration_ms: [\d.]+|type: '(?:suite|test)'|1\.\.\d+)$`)
 	nodeSuite    = pattern(`^((?:  )*)▶ (.*)$`)
 	nodeCase     = pattern(`^((?:  )*)([✔✖﹣⚠]) (.*) \([\d.]+ms\)( # .*)?$`)
+	nodeFile     = pattern(`\.[cm]?[jt]s$`)
 	nodeCount    = pattern(`^(?:#|ℹ) (tests|suites|pass|fail|cancelled|skipped|todo|duration_ms) ([\d.]+)$`)
 )
 
@@ -171,7 +172,7 @@ func (r *nodeReader) read(line string, t *Tests) bool {
 }
 
 func (r *nodeReader) addCase(depth int, title string, ok, skipped bool) {
-	c := Case{Name: r.name(depth, title), Status: Failed}
+	c := Case{Name: r.name(depth, title), Status: Failed, File: depth == 0 && nodeFile().MatchString(title)}
 	if skipped {
 		c.Status = Skipped
 	} else if ok {

@@ -72,6 +72,27 @@ func TestRealRunners(t *testing.T) {
 	}
 }
 
+func TestMakingATestFileLoadLosesNoTests(t *testing.T) {
+	t.Parallel()
+	const python = "import calc\ndef test_adds(): pass\n"
+	for _, c := range []struct{ tool, args, test, text, missing string }{
+		{"pytest-3", "", "test_calc.py", python, "calc.py"},
+		{"pytest-3", "-qq --junitxml=r.xml", "test_calc.py", python, "calc.py"},
+		{"node", "--test", "calc.test.js", `require("./calc.js"); require("node:test")("adds", () => {})`, "calc.js"},
+	} {
+		t.Run(c.tool+" "+c.args, func(t *testing.T) {
+			t.Parallel()
+			dir, v := t.TempDir(), config.Validator{Run: tool(t, c.tool) + " " + c.args}
+			write(t, dir+"/"+c.test, c.text)
+			before := validate(t, dir, v)
+			write(t, dir+"/"+c.missing, "")
+			if now := validate(t, dir, v); before.Passed() || now.Tests.String() != "1 passed" || Lost(&before, &now).Any() {
+				t.Errorf("it %s, then %s, and lost %+v", before.Outcome(), now.Outcome(), Lost(&before, &now))
+			}
+		})
+	}
+}
+
 func TestGoResultsAreFresh(t *testing.T) {
 	t.Parallel()
 	const run = "go test ./calc -run Adds"

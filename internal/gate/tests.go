@@ -25,6 +25,9 @@ type Case struct {
 	// Group names the test that this one is a subtest or a parameter set of.
 	// Such names may differ from run to run.
 	Group string `json:"group,omitempty"`
+	// File marks a whole file that the runner reports as one test, because it
+	// failed to load or declares none.
+	File bool `json:"file,omitempty"`
 }
 
 func (c Case) String() string {
@@ -124,6 +127,7 @@ func (t *Tests) clean(dir string, redact func(string) string) {
 	}
 	tidy := func(s string) string { return cut(redact(strings.ReplaceAll(s, dir+"/", ""))) }
 	for i, c := range t.Cases {
-		t.Cases[i] = Case{In: tidy(c.In), Name: tidy(c.Name), Group: tidy(c.Group), Status: c.Status}
+		c.In, c.Name, c.Group = tidy(c.In), tidy(c.Name), tidy(c.Group)
+		t.Cases[i] = c
 	}
 }
