@@ -268,3 +268,46 @@ func TestByProductsAreNobodysWork(t *testing.T) {
 	u.same("tree", plan.Tested, plan.Tree)
 	u.same("uncommitted", u.uncommitted(), " |  | new.pyc old.pyc")
 }
+
+func TestSwitchToABranchThatDiffers(t *testing.T) {
+	t.Parallel()
+	u := begin(project(t), "git switch -qc other; sed -i 28s/.*/other/ a; git commit -qam Other; git switch -q main;"+mixed)
+	u.done("git stash -q; git switch -q other; git stash pop -q; sed -i 20s/.*/agent/ a")
+	u.same("committed", u.diff("HEAD^", "other"), "a: +agent")
+	u.same("uncommitted", u.uncommitted(), mixedState)
+}
+
+func TestOwnersWorkOutlastsGarbageCollection(t *testing.T) {
+	t.Parallel()
+	u := begin(project(t), mixed+"; echo whole >b; git add b")
+	u.done("git reset -q; git gc -q --prune=now; sed -i 20s/.*/agent/ a")
+	u.same("uncommitted", u.uncommitted(), "a: +staged b: +whole | a: +unstaged | mine")
+	u.Git("fsck", "--strict")
+}
+
+func TestRenameThenEditOfTheOwnersStagedFile(t *testing.T) {
+	t.Parallel()
+	u := begin(project(t), "seq 100 140 >mine; git add mine")
+	plan := u.done("git mv mine moved; seq 5 >>moved; echo x >new")
+	u.same("committed", u.diff(u.b.Head, "HEAD"), "new: +x")
+	u.same("left out", strings.Join(plan.LeftOut, " "), "mine moved")
+	u.same("staged", u.Git("diff", "--cached", "--name-only"), "mine")
+}
+
+func TestUntrackingAFile(t *testing.T) {
+	t.Parallel()
+	u := begin(project(t), ":")
+	u.done("git rm -q --cached b; echo b >.gitignore")
+	u.same("committed", u.diff(u.b.Head, "HEAD"), ".gitignore: +b b: gone")
+	u.undo()
+	u.same("after undo", u.uncommitted(), " |  | ")
+}
+
+func TestUndoOutsideTheSparseCone(t *testing.T) {
+	t.Parallel()
+	u := begin(project(t), "mkdir far; echo x >far/x; git add far; git commit -qm Far")
+	u.done("echo y >far/x")
+	u.Git("sparse-checkout", "set", "near")
+	u.undo()
+	u.Sh("git status --porcelain; git show :far/x; ls").Prints("x\nREADME.md\na\nb\n")
+}

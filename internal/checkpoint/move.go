@@ -79,7 +79,7 @@ func (j *job) cross(ctx context.Context, m *Move) (*crossing, error) {
 	m.Files = []string{}
 	for _, change := range changes {
 		m.Files = append(m.Files, string(change.Path))
-		if _, listed := listing.Find(change.Path); listed {
+		if _, listed := listing.Find(change.Path); listed || !change.From.Exists() && j.isIgnoredFile(listing, change.Path) {
 			dirty, dirtyPaths = append(dirty, change), append(dirtyPaths, change.Path)
 		} else {
 			c.clean = append(c.clean, change)
@@ -107,6 +107,11 @@ func (j *job) cross(ctx context.Context, m *Move) (*crossing, error) {
 		return nil, decline("%s would discard uncommitted or ignored work in %s; commit, stash or move it first", m.name, some(repo.SetOf(lost...).Sorted()))
 	}
 	return c, nil
+}
+
+func (j *job) isIgnoredFile(listing *repo.Listing, path repo.Path) bool {
+	info, err := os.Lstat(filepath.Join(j.repo.Root, string(path)))
+	return err == nil && !info.IsDir() && slices.ContainsFunc(listing.Ignored, path.Within)
 }
 
 // crossShared makes a change in a file that has uncommitted ones, if they don't overlap.

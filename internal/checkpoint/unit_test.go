@@ -87,16 +87,15 @@ func (u *unit) done(agent string) *checkpoint.Plan {
 	return plan
 }
 
-func (u *unit) apply(m *checkpoint.Move, err error) *checkpoint.Move {
+func (u *unit) apply(m *checkpoint.Move, err error) {
 	u.T.Helper()
 	u.must(err)
 	u.must(u.w.Apply(u.T.Context(), m))
-	return m
 }
 
-func (u *unit) undo() *checkpoint.Move {
+func (u *unit) undo() {
 	u.T.Helper()
-	return u.apply(u.w.PlanUndo(u.T.Context(), false))
+	u.apply(u.w.PlanUndo(u.T.Context(), false))
 }
 
 func (u *unit) declines(err error, text string) {

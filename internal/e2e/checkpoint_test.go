@@ -120,7 +120,7 @@ func BenchmarkLargeTree(b *testing.B) {
 	})
 	b.Run("rm", func(b *testing.B) {
 		m.Relay("begin").OK()
-		rig.CompareAfter(b, edit, m.Shimmed().Quiet(m.State().Shims()+"/rm", "src/edited"),
+		rig.CompareAfter(b, edit, m.Shimmed().Quiet(m.State().Shims()+"/sh", "-c", "rm src/edited"),
 			rig.Baseline{Name: "git-write-tree", Run: plain.Quiet("sh", "-c", "git add -A && git write-tree")})
 		m.Relay("restore", "src/edited").OK()
 	})
@@ -133,5 +133,5 @@ func BenchmarkRemovingPackages(b *testing.B) {
 		m.Write(fmt.Sprintf("../packages/%d/file%d", i%500, i), strconv.Itoa(i))
 	}
 	rig.CompareAfter(b, m.Quiet("sh", "-c", "cp -al ../packages node_modules && cp -al ../packages ../plain"),
-		m.Shimmed().Quiet(m.State().Shims()+"/rm", "-rf", "node_modules"), rig.Baseline{Name: "rm", Run: m.Quiet("rm", "-rf", "../plain")})
+		m.Shimmed().Quiet(m.State().Shims()+"/sh", "-c", "rm -rf node_modules"), rig.Baseline{Name: "rm", Run: m.Quiet("rm", "-rf", "../plain")})
 }

@@ -152,7 +152,7 @@ func (l *linker) folder(from, to string) error {
 func (l *linker) file(from, to string) error {
 	info, err := os.Lstat(from)
 	if err != nil || !info.Mode().IsRegular() {
-		return nil //nolint:nilerr // git has just packed or pruned it
+		return nil // git has just packed or pruned it
 	}
 	if err := os.Link(from, to); err == nil || errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrExist) {
 		return nil

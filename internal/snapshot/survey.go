@@ -152,7 +152,7 @@ func (t *Tree) walk(roots []repo.Path, left *budget, c *Content) (paths []repo.P
 					left.bytes -= info.Size()
 				}
 			}
-			return nil
+			return nil //nolint:nilerr // what is gone needs no saving
 		})
 	}
 	return paths, within()
