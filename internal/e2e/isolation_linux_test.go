@@ -21,6 +21,7 @@ var isolationSuite = map[string]func(*testing.T, backEnd){
 	"NoNetwork":         isolationCanHaveNoNetwork,
 	"ExecWatch":         isolationJudgesEachExec,
 	"Ending":            isolationEndsTheWholeTree,
+	"DaemonDies":        isolationOutlivesTheDaemon,
 	"Terminal":          isolationLeavesTheTerminalWorking,
 	"Typing":            isolationTypesNothing,
 	"EverydayGit":       isolationKeepsGitWorking,

@@ -6,11 +6,13 @@ import (
 	"net/http/httptest"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"github.com/creack/pty"
 
 	"agentrelay/internal/rig"
+	"agentrelay/internal/run"
 )
 
 func isolationKeepsToolsWorking(t *testing.T, b backEnd) {
@@ -89,6 +91,22 @@ func isolationHasOneWayOut(t *testing.T, b backEnd) {
 	run.wait().OK().Prints("listed localhost\nlisted localhost\nupstream listed.example\nupstream unlisted.example\nlater localhost\n").
 		Says("refused (network): connect to unlisted.example:80", "to allow it: `network")
 	m.Relay("log").Says("listed.example:80", "localhost:"+listed)
+}
+
+func isolationOutlivesTheDaemon(t *testing.T, b backEnd) {
+	port, _ := isolationSite(t, "site")
+	m := b.machine(t, "network:\n  allow: [localhost:"+port+"]\n").OnPath(rig.Need(t, "curl"))
+	state := m.State()
+	paused := startPaused(m, "pause running; curl -fsS http://localhost:"+port+"; git commit -q --allow-empty -m After; sh out/push")
+	paused.at("running", func() {
+		m.Write("out/push", "git push origin main\n")
+		daemon, _ := run.Daemon(state)
+		if daemon.PID == 0 || syscall.Kill(daemon.PID, syscall.SIGKILL) != nil {
+			t.Fatal("there is no daemon to kill")
+		}
+	})
+	paused.wait().Exits(126).Prints("site localhost\n").Says("git-push")
+	m.Sh("git log -1 --format=%s").Prints("After\n")
 }
 
 func isolationCanHaveNoNetwork(t *testing.T, b backEnd) {

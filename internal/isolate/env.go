@@ -76,12 +76,12 @@ func (v *view) environment(env []string) []string {
 // the proxies fail or are out of reach.
 func goProxy(list, modules string) string {
 	list = cmp.Or(list, "https://proxy.golang.org,direct")
-	for _, last := range []string{"direct", "off"} {
-		if proxies, ok := strings.CutSuffix(list, last); ok && proxies == "" {
-			return "file://" + modules + "," + last
-		} else if ok {
-			return proxies[:len(proxies)-1] + "|file://" + modules + "," + last
+	for start := 0; start < len(list); {
+		end := start + strings.IndexAny(list[start:]+",", ",|")
+		if entry := list[start:end]; entry == "direct" || entry == "off" {
+			return strings.TrimPrefix(list[:max(start-1, 0)]+"|file://"+modules+","+list[start:], "|")
 		}
+		start = end + 1
 	}
 	return list + "|file://" + modules
 }

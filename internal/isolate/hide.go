@@ -32,7 +32,7 @@ func (v *view) hideSecrets(ctx context.Context, found *findings) error {
 			return realpath.Exact.Within(s.path, realpath.Resolve(dir))
 		})
 		if !ownLogin && (!s.BuiltIn || !v.committed(ctx, s.path, tracked[s.path])) {
-			v.hide(s)
+			v.hide(s, tracked)
 		}
 	}
 	masks := map[*repo.Repo][]string{}
@@ -66,11 +66,14 @@ func (v *view) committed(ctx context.Context, path string, r *repo.Repo) bool {
 }
 
 // hide covers a secret, or where it is a symlink, its target.
-func (v *view) hide(s secret) {
+func (v *view) hide(s secret, tracked map[string]*repo.Repo) {
 	path := realpath.Resolve(s.path)
 	info, err := os.Stat(path)
-	// A link to a file that is no secret, as .env to .env.example, is left at that.
-	if err != nil || !v.visible(path) || path != s.path && v.template(path, info) {
+	if err != nil || !v.visible(path) {
+		return
+	}
+	// A link, as from .env to .env.example, does not empty a part of the project or of the system.
+	if _, isSecret := v.secrets.Match(path, info.IsDir()); !isSecret && (info.IsDir() || tracked[path] != nil || info.Mode()&0o111 != 0) {
 		return
 	}
 	v.hidden = append(v.hidden, s.path)
@@ -100,12 +103,6 @@ func (v *view) hide(s secret) {
 	for _, file := range excepted {
 		v.add(keeper.Mount{Kind: keeper.ReadOnly, Path: file, Source: file})
 	}
-}
-
-// template reports whether the target of a secret's symlink is part of the project.
-func (v *view) template(target string, info fs.FileInfo) bool {
-	_, isSecret := v.secrets.Match(target, info.IsDir())
-	return !isSecret && (v.inTree(target) && strings.Contains(filepath.Base(target), ".env") || info.IsDir())
 }
 
 func (v *view) cover(path string, isDir bool, names []string) {

@@ -14,7 +14,8 @@ import (
 
 // placeholders are the mount points made on the host for protected paths that do
 // not exist. In a tree they are empty folders and dead sockets, the two things
-// that git does not see, and they go when the sandbox does.
+// that git does not see, and they go when the sandbox does. In an agent's state they
+// stay, since its runs in other workspaces have mounts on them too.
 type placeholders struct {
 	// record is the file that lists them, for the daemon to clean up after a crash.
 	record string
@@ -26,7 +27,7 @@ type placeholders struct {
 // make creates a placeholder, and reports whether something is at path now. Where
 // the owner can't create it, neither can the sandbox.
 func (p *placeholders) make(path string, isDir, inTree bool) (bool, error) {
-	if isDir || inTree {
+	if inTree {
 		p.paths = append(p.paths, path)
 		if err := os.WriteFile(p.record, []byte(strings.Join(p.paths, "\x00")), 0o600); err != nil {
 			return false, err

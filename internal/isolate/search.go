@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 
 	"golang.org/x/sync/errgroup"
 
@@ -59,13 +60,14 @@ func (v *view) search() *findings {
 	return found
 }
 
-// readDir lists a folder, unsorted. One that the owner has locked is unlocked
-// for the moment it takes: the sandbox, which is its owner too, could do the same.
+// readDir lists a folder, unsorted. One that is closed to its own owner is opened
+// first, since the sandbox could do that too, and find a secret that was missed.
 func readDir(dir string) []fs.DirEntry {
-	file, err := os.Open(dir)
-	if info, statErr := os.Lstat(dir); err != nil && statErr == nil && info.IsDir() && os.Chmod(dir, info.Mode()|0o500) == nil {
-		file, err = os.Open(dir)
+	const listAndEnter = 0o500
+	if info, err := os.Lstat(dir); err == nil && info.IsDir() && info.Mode()&listAndEnter != listAndEnter {
+		_ = os.Chmod(dir, info.Mode()|listAndEnter) // another user's stays closed, to the sandbox as well
 	}
+	file, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY, 0)
 	if err != nil {
 		return nil
 	}
