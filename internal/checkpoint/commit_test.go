@@ -311,3 +311,15 @@ func TestUndoOutsideTheSparseCone(t *testing.T) {
 	u.undo()
 	u.Sh("git status --porcelain; git show :far/x; ls").Prints("x\nREADME.md\na\nb\n")
 }
+
+func TestLeftoverThatTheOwnerStagesIsTheirs(t *testing.T) {
+	t.Parallel()
+	u := begin(project(t), "sed -i 2s/.*/owner/ a")
+	u.Sh("sed -i 20s/.*/agent/ a").OK()
+	left, err := u.w.Leftovers(t.Context(), u.b)
+	u.must(err)
+	u.Git("add", "a")
+	u.again(left)
+	u.done("echo x >new")
+	u.same("uncommitted", u.uncommitted(), "a: +owner +agent |  | ")
+}

@@ -70,6 +70,7 @@ func (l *Leftovers) carryInto(b *Baseline, store *snapshot.Store) {
 		switch {
 		case !isShared:
 			agents[now.Path] = true
+		case now.Head == o.Head && now.Index != o.Index: // the owner has staged it anew
 		case store.Has(o.Sum) || !o.Stored:
 			shared = append(shared, o)
 		}

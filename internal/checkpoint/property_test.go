@@ -127,8 +127,8 @@ func play(t *testing.T, random *rand.Rand) {
 	for range 1 + random.IntN(8) {
 		agent.edit()
 	}
-	last := [][]string{{"add", "-A"}, {"reset"}, {"switch", "-c", "topic"}, {"status"}}
-	agent.git(last[random.IntN(len(last))]...)
+	last := []string{"git add -A", "git reset", "git switch -c topic", "git add -A; git stash && git stash pop", ":"}
+	m.Sh(last[random.IntN(len(last))])
 
 	tested := disk(m)
 	plan := u.done(":")
