@@ -167,11 +167,11 @@ func TestByProductsAreNeitherChangesNorCommitted(t *testing.T) {
 	t.Parallel()
 	m := gateProject(t, gateConfig("mkdir -p __pycache__; date +%N | tee coverage.out > __pycache__/a.pyc; test -e fixed"))
 	m.Relay("begin").OK()
-	m.Relay("done").Exits(1).Lacks("changed during")
+	m.Relay("done").Exits(1).Says("not committed: coverage.out").Lacks("changed during")
 	for _, file := range []string{"fixed", "more"} {
 		m.Relay("begin").OK()
 		m.Write(file, "x")
-		m.Relay("done").OK().Says("not committed: ", "coverage.out").Lacks("left out")
+		m.Relay("done").OK().Lacks("left out", "differs")
 		gateWant(t, "the commit", m.Git("show", "--format=", "--name-only"), file)
 	}
 }

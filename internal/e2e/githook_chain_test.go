@@ -96,7 +96,10 @@ func TestHooksThatNobodyHasStartNoProcess(t *testing.T) {
 		t.Errorf("want only pre-commit to start:\n%s", trace)
 	}
 	m.Write(".git/hooks/post-checkout", "#!/bin/sh\necho just added\n")
-	m.Sh("git checkout main").OK().Says("just added")
+	m.Sh("git commit --allow-empty -m Repair && git checkout main").OK().Says("just added")
+	m.Write(".git/hooks/pre-rebase", "#!/bin/sh\necho vetoed at once; exit 1\n")
+	m.Sh("git rebase side").Fails().Says("vetoed at once")
+	m.Sh("find .git -xtype l").OK().Prints("")
 }
 
 func TestHooksWrittenIntoOurFolderAreKept(t *testing.T) {
