@@ -48,6 +48,8 @@ type Profile struct {
 	// unattended returns the arguments for one turn, around the owner's own.
 	unattended func(arguments, Turn) arguments
 	needs      func(arguments, Owner) Needs
+	// fileOptions are its options that may name a file or folder for it to read.
+	fileOptions string
 
 	events []event
 	// attach sets the hook up for one run, and lasting for good.

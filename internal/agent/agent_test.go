@@ -113,10 +113,25 @@ func TestNeeds(t *testing.T) {
 	}
 }
 
+func TestNeedsFollowTheOwnersFiles(t *testing.T) {
+	home := t.TempDir()
+	write(t, home+"/.claude/settings.json", `{"statusLine":{"command":"sh ~/.claude/line.sh >> ~/.claude/line.log"}}`)
+	for _, name := range []string{".claude/line.sh", ".claude/line.log", "mcp.json"} {
+		write(t, home+"/"+name, "")
+	}
+	needs := recognize(t, "claude --mcp-config ../mcp.json --agents '{}'").Needs(Owner{Env: []string{"HOME=" + home}, Dir: home + "/project"})
+	if !slices.Equal(needs.Readable, []string{home + "/mcp.json"}) {
+		t.Errorf("it can read %s", needs.Readable)
+	}
+	if !slices.Contains(needs.Settings, home+"/.claude/line.sh") || slices.Contains(needs.Settings, home+"/.claude/line.log") {
+		t.Errorf("it can't change %s", needs.Settings)
+	}
+}
+
 func TestHeldFilesGoWithTheLastRun(t *testing.T) {
 	home := t.TempDir()
 	attach := func() *Attachment {
-		a, err := recognize(t, "gemini").Attach(Owner{Env: []string{"HOME=" + home}, Dir: home}, Site{Shim: "/shim", Folder: t.TempDir()})
+		a, err := recognize(t, "gemini").Attach(Owner{Env: []string{"HOME=" + home}, Dir: home}, "/shim", Site{Folder: t.TempDir()})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -28,26 +28,27 @@ type attaching struct {
 	Attachment
 	Hook
 	Owner
-	args         arguments
-	Tree, Folder string
-	Confined     bool
-	err          error
+	Site
+	args arguments
+	err  error
 }
 
 // A Site is the run that an agent is to start in.
 type Site struct {
-	// Shim is the path of the shim binary, and Tree the root of the worktree.
-	Shim, Tree string
+	// Tree is the root of the worktree, and Main that of the repository's main one.
+	Tree, Main string
 	// Folder is for the files that attaching takes. The agent must be able to read it.
 	Folder string
 	// Confined is set if the agent may run in a sandbox.
 	Confined bool
+	// Confirm asks the owner a question. It is nil if nobody is there.
+	Confirm func(question string) bool
 }
 
-// Attach readies our hook for the command.
-func (c *Command) Attach(o Owner, site Site) (*Attachment, error) {
+// Attach readies the hook for the command. shim is the path of the shim binary.
+func (c *Command) Attach(o Owner, shim string, site Site) (*Attachment, error) {
 	o.Env = slices.Concat(o.Env, c.program)
-	a := &attaching{Hook: Hook{Profile: c.Profile, Shim: site.Shim}, Owner: o, args: c.args, Tree: site.Tree, Folder: site.Folder, Confined: site.Confined}
+	a := &attaching{Hook: Hook{Profile: c.Profile, Shim: shim}, Owner: o, Site: site, args: c.args}
 	if c.attach(a); a.err != nil {
 		a.Close()
 		return nil, fmt.Errorf("attaching the hook to %s: %w", c.Title, a.err)

@@ -40,7 +40,8 @@ var claude = Profile{
 		}
 		return append(a.ensure(turn.SkipPermissions, "--dangerously-skip-permissions", "--permission-mode"), "--", turn.Prompt)
 	},
-	needs: claudeNeeds,
+	needs:       claudeNeeds,
+	fileOptions: "--mcp-config --plugin-dir --agents --system-prompt-file --append-system-prompt-file",
 
 	events:    []event{{hooks.Start, "SessionStart"}, {hooks.PreTool, "PreToolUse"}, {hooks.PostBatch, "PostToolBatch"}, {hooks.Stop, "Stop"}},
 	attach:    claudeAttach,
@@ -64,7 +65,7 @@ func claudeNeeds(a arguments, o Owner) Needs {
 	n := Needs{Sandbox: Sandbox{
 		State:  []string{home},
 		Copies: []string{o.folder("CLAUDE_CONFIG_DIR", "") + "/.claude.json"},
-		Settings: append(under(home, "settings.json settings.local.json CLAUDE.md hooks/ plugins/ agents/ commands/ skills/ local/"),
+		Settings: append(under(home, "settings.json settings.local.json hooks/ plugins/ agents/ commands/ skills/ local/"),
 			".claude/", ".mcp.json"),
 		Keys: strings.Fields("ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_BASE_URL ANTHROPIC_CUSTOM_HEADERS CLAUDE_CODE_OAUTH_TOKEN"),
 	}}

@@ -37,7 +37,8 @@ var codex = Profile{
 		}
 		return append(a, "--", turn.Prompt)
 	},
-	needs: codexNeeds,
+	needs:       codexNeeds,
+	fileOptions: "-i --image --output-schema",
 
 	events:    []event{{hooks.Start, "SessionStart"}, {hooks.PreTool, "PreToolUse"}, {hooks.PostTool, "PostToolUse"}, {hooks.Stop, "Stop"}},
 	attach:    codexAttach,
@@ -59,7 +60,7 @@ func codexNeeds(a arguments, o Owner) Needs {
 		Hosts: hostsOf(found(`base_url\s*=\s*["']?([^"'\s,}]+)`, config)...),
 		Sandbox: Sandbox{
 			State:    []string{home},
-			Settings: append(under(home, "config.toml hooks.json .env AGENTS.md rules/ plugins/ packages/"), ".codex/"),
+			Settings: append(under(home, "config.toml hooks.json .env rules/ plugins/ packages/"), ".codex/"),
 			Keys:     append(found(`\benv_key\s*=\s*["']?(\w+)`, config), "OPENAI_API_KEY", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN"),
 		},
 	}
@@ -105,6 +106,13 @@ func codexAttach(a *attaching) {
 			key, countTables(owners), sha256.Sum256([]byte(identity))))
 	}
 	extend("hooks.state", "{}", strings.Join(trusted, ","))
+	converses := (&Command{args: a.args}).Works() && !a.headless(a.args)
+	// Its own question about the folder can't be got past, since the answer goes in a read-only file.
+	if folder := string(encode(a.Main)); converses && a.Confined && a.Confirm != nil &&
+		!strings.Contains(read(codexHome(a.Owner)+"/config.toml")+strings.Join(overrides, " "), folder) &&
+		a.Confirm("Codex asks whether you trust this folder, and can't save the answer from a sandbox. Trust it for this run?") {
+		extend("projects", "{}", folder+`={trust_level="trusted"}`)
+	}
 
 	var options arguments
 	for _, override := range overrides {
@@ -112,7 +120,7 @@ func codexAttach(a *attaching) {
 	}
 	a.args = slices.Insert(rest, at, options...)
 	// Its shared background server would run the commands, outside of this run.
-	if (&Command{args: a.args}).Works() && !a.headless(a.args) && !a.args.has("--no-daemon", "--remote") {
+	if converses && !a.args.has("--no-daemon", "--remote") {
 		a.args = slices.Insert(a.args, 0, "--no-daemon")
 	}
 	_, disabled, _ := a.args.take("--disable")

@@ -33,7 +33,8 @@ var copilot = Profile{
 		a = a.set("json", "--output-format").set(turn.Resume, "--resume", "-r")
 		return a.ensure(turn.SkipPermissions, "--yolo", "--allow-all", "--allow-all-tools", "--allow-tool").set(turn.Prompt, "--prompt", "-p")
 	},
-	needs: copilotNeeds,
+	needs:       copilotNeeds,
+	fileOptions: "--plugin-dir --additional-mcp-config --attachment",
 
 	events: []event{
 		{hooks.Start, "sessionStart"}, {hooks.PreTool, "preToolUse"},

@@ -33,7 +33,8 @@ var gemini = Profile{
 		a = a.set("stream-json", "--output-format", "-o").set(turn.Resume, "--resume", "-r").ensure(true, "--skip-trust")
 		return a.ensure(turn.SkipPermissions, "--yolo", "-y", "--approval-mode").set(turn.Prompt, "--prompt", "-p")
 	},
-	needs: geminiNeeds,
+	needs:       geminiNeeds,
+	fileOptions: "--policy --admin-policy --session-file",
 
 	events:    []event{{hooks.Start, "SessionStart"}, {hooks.PreTool, "BeforeTool"}, {hooks.PostTool, "AfterTool"}, {hooks.Stop, "AfterAgent"}},
 	attach:    geminiAttach,
@@ -50,7 +51,7 @@ func geminiNeeds(_ arguments, o Owner) Needs {
 	home := geminiHome(o)
 	n := Needs{Sandbox: Sandbox{
 		State:    []string{home},
-		Settings: append(under(home, "settings.json .env GEMINI.md extensions/ commands/ policies/ agents/ skills/ hooks/"), ".gemini/"),
+		Settings: append(under(home, "settings.json .env extensions/ commands/ policies/ agents/ skills/ hooks/"), ".gemini/"),
 		Keys:     strings.Fields("GEMINI_API_KEY GOOGLE_API_KEY GOOGLE_GEMINI_BASE_URL GEMINI_CLI_CUSTOM_HEADERS"),
 	}}
 	login := strings.Join(found(`"selectedType"\s*:\s*"([^"]*)"`, read(home+"/settings.json")), "")

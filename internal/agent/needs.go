@@ -38,9 +38,43 @@ type Owner struct {
 func (c *Command) Needs(o Owner) Needs {
 	o.Env = slices.Concat(o.Env, c.program) // as in `env NAME=VALUE claude`
 	needs := c.needs(c.args, o)
+	_, named, _ := c.args.take(strings.Fields(c.fileOptions)...)
+	for _, name := range named {
+		if path := o.path(strings.TrimPrefix(name, "@")); name != "" && exists(path) {
+			needs.Readable = append(needs.Readable, path)
+		}
+	}
+	needs.Settings = append(needs.Settings, needs.scripts()...)
 	slices.Sort(needs.Hosts)
 	needs.Hosts = slices.Compact(needs.Hosts)
 	return needs
+}
+
+// scripts returns the files in a state folder that the settings there name, such as
+// a status line's script. They run later, outside any sandbox.
+func (s Sandbox) scripts() (paths []string) {
+	for _, dir := range s.State {
+		for _, settings := range s.Settings {
+			if filepath.Dir(settings) != dir {
+				continue
+			}
+			for _, name := range found(`/`+regexp.QuoteMeta(filepath.Base(dir))+`/([\w./@+-]+)`, read(settings)) {
+				if info, err := os.Stat(dir + "/" + name); err == nil && info.Mode().IsRegular() && (info.Mode()&0o100 != 0 || isScript(name)) {
+					paths = append(paths, filepath.Join(dir, name))
+				}
+			}
+		}
+	}
+	return paths
+}
+
+func isScript(name string) bool {
+	return slices.Contains(strings.Fields(".sh .bash .zsh .py .js .mjs .cjs .ts .rb .pl"), filepath.Ext(name))
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // Getenv returns a variable of the environment.

@@ -5,7 +5,6 @@ import (
 	_ "embed"
 	"fmt"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
 
@@ -35,7 +34,8 @@ var opencode = Profile{
 		a = slices.Concat(arguments{"run"}, a.without("run")).set("json", "--format").set(turn.Resume, "--session", "-s")
 		return append(a.ensure(turn.SkipPermissions, "--auto"), "--", turn.Prompt)
 	},
-	needs: opencodeNeeds,
+	needs:       opencodeNeeds,
+	fileOptions: "-f --file",
 
 	events:  []event{{Event: hooks.Start}, {Event: hooks.PreTool}, {Event: hooks.PostTool}, {Event: hooks.Stop}},
 	attach:  opencodeAttach,
@@ -138,7 +138,7 @@ func opencodeAttach(a *attaching) {
 	const ignored = "node_modules\npackage.json\npackage-lock.json\nbun.lock\n.gitignore\n"
 	a.hold(a.Tree+"/.opencode", ".gitignore", ignored, false)
 	for _, dir := range []string{opencodeSettings(a.Owner), a.Getenv("HOME") + "/.opencode"} {
-		if _, err := os.Stat(dir); err == nil {
+		if exists(dir) {
 			a.hold(dir, ".gitignore", ignored, false)
 		}
 	}

@@ -28,8 +28,9 @@ func (s *Server) noteHookFired(h *hookCall) {
 }
 
 // noteSilentHook journals the gap, if a run ends whose agent never ran its hook.
-func (s *Server) noteSilentHook(r *liveRun) {
-	if profile := agent.Named(r.Agent); profile != nil && !r.Hooked {
+func (s *Server) noteSilentHook(r *liveRun, exit *int) {
+	const notFound = 127
+	if profile := agent.Named(r.Agent); profile != nil && !r.Hooked && (exit == nil || *exit != notFound) {
 		s.record(journal.Event{Kind: journal.Gap, Run: r.ID, Text: profile.NeverFired(), Fix: "run `agentrelay doctor`"})
 	}
 }

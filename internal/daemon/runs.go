@@ -176,7 +176,7 @@ func (s *Server) close(id string, ending journal.Event) {
 	}
 	r.end()
 	if !r.Chore {
-		s.noteSilentHook(r)
+		s.noteSilentHook(r, ending.Exit)
 		ending.Kind, ending.Run = journal.RunEnd, id
 		s.record(ending)
 	}

@@ -90,6 +90,7 @@ func BenchmarkAgentHook(b *testing.B) {
 	for name, payload := range map[string]string{
 		"shell":   agentPayload(m, "Bash", `{"command":"go test ./... 2>&1 | tail -20"}`),
 		"write":   agentPayload(m, "Write", `{"file_path":"new.go","content":"`+strings.Repeat(`a line of code\n`, 200)+`"}`),
+		"edit":    agentPayload(m, "Edit", `{"file_path":"README.md","old_string":"a","new_string":"b"}`),
 		"refusal": agentPayload(m, "Bash", `{"command":"git push origin main"}`),
 	} {
 		m.Write(m.Home+"/payload", payload)

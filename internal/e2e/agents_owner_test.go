@@ -143,3 +143,37 @@ func TestAgentWithASubscriptionLogin(t *testing.T) {
 		agentWasTold(t, model, 0, "(secret-path)")
 	})
 }
+
+// Codex has two more ways to its tools: JavaScript, and a patch sent as a command.
+func TestAgentCodexByOtherRoutes(t *testing.T) {
+	t.Parallel()
+	eachAgent(t, []mockmodel.Agent{mockmodel.Codex}, func(t *testing.T, a mockmodel.Agent) {
+		m := rig.Installed(t, "")
+		code := func(command string) mockmodel.Step {
+			return mockmodel.Step{Tool: "exec", Freeform: true, Raw: fmt.Sprintf("text(await tools.exec_command({cmd: %q}))", command)}
+		}
+		patch := func(name string) mockmodel.Step {
+			return a.Shell("apply_patch <<'EOF'\n" + a.Write(name, "it's $(text)\n").Raw + "EOF")
+		}
+		model := mockmodel.Start(t, code("git log --format=%s"), code("git push origin main"), patch("made.txt"), patch(".env"))
+		agentRun(m, a, model, "").OK()
+		agentWasTold(t, model, 0, "Add the config")
+		agentWasTold(t, model, 1, "(git-push)")
+		agentWasTold(t, model, 3, "(secret-path)")
+		if !m.Exists("made.txt") || m.Exists(".env") {
+			t.Errorf("the patches gave %s and %s", model.Result(2), model.Result(3))
+		}
+	})
+}
+
+func TestAgentCodexOnATerminalIsAskedAboutTheFolder(t *testing.T) {
+	t.Parallel()
+	eachAgent(t, []mockmodel.Agent{mockmodel.Codex}, func(t *testing.T, a mockmodel.Agent) {
+		m, argv := a.On(rig.Installed(t, ""), mockmodel.Start(t))
+		screen := m.Terminal(append([]string{"agentrelay", "run", "--"}, argv...)...)
+		screen.Expect("Trust it for this run?").Type("y\n").Expect("shortcuts")
+		if m.Exists(m.Home+"/.codex/config.toml") && strings.Contains(m.Read(m.Home+"/.codex/config.toml"), "trusted") {
+			t.Error("the answer outlasts the run")
+		}
+	})
+}

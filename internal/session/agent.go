@@ -35,10 +35,17 @@ func (s *Session) equip(p *supervise.Process) (release func(), err error) {
 	}
 	owner, dir := agent.Owner{Env: p.Env, Dir: p.Dir}, s.Trusted.State
 	site := agent.Site{
-		Shim: dir.Shim(), Tree: s.Run.Tree, Folder: dir.Run(s.Run.ID) + "/hook",
+		Tree: s.Run.Tree, Main: s.Trusted.Main, Folder: dir.Run(s.Run.ID) + "/hook",
 		Confined: cmp.Or(s.Run.Isolation, s.Trusted.Config.Isolation.Mode) != config.ModeOff,
 	}
-	attached, err := command.Attach(owner, site)
+	terminal := ui.Standard()
+	if terminal.Interactive() {
+		site.Confirm = func(question string) bool {
+			yes, _ := terminal.Confirm(question) // no answer is no
+			return yes
+		}
+	}
+	attached, err := command.Attach(owner, dir.Shim(), site)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +55,6 @@ func (s *Session) equip(p *supervise.Process) (release func(), err error) {
 
 	starting := p.Starting
 	p.Starting = func(report isolate.Report) error {
-		terminal := ui.Standard()
 		for _, obstacle := range attached.Obstacles {
 			terminal.Say("warning: %s's hook can't fire, because %s; its own file and fetch tools will not be judged", command.Title, ui.Safe(obstacle))
 		}
