@@ -28,6 +28,7 @@ func TestWhatIsCommitted(t *testing.T) {
 		{"new branch", mixed, "git switch -qc topic;" + agent, "a: +agent", "", mixedState},
 		{"overlap", "sed -i 2s/.*/owner/ a", "sed -i 2s/.*/both/ a; echo x >new; git add -A", "new: +x", "a", " | a: +both | "},
 		{"owner's untracked file", "echo notes >mine", "echo more >>mine; echo x >new", "new: +x", "mine", " |  | mine"},
+		{"owner's file deleted after a commit", "echo notes >mine", "echo x >new; git add new; git commit -qm New; rm mine", "new: +x", "mine", " |  | "},
 		{"owner's deletion", "rm b", "echo x >new; git add -A", "new: +x", "", " | b: gone | "},
 		{"owner's mode", "chmod +x a", agent, "a: +agent", "", " | a: 100755 | "},
 		{"only staged", "sed -i 2s/.*/staged/ a; git add a; seq 30 >a", "git checkout -q a;" + agent, "a: +agent", "", "a: +staged |  | "},

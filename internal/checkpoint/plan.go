@@ -103,12 +103,13 @@ func (j *job) takeChanges(ctx context.Context, p *Plan) error {
 // the owner's changes went into a stash, from which the commit returns them.
 func (j *job) nameUndone(ctx context.Context, p *Plan) error {
 	s := p.scan
-	undone := slices.DeleteFunc(slices.Clone(s.baseline.Owned), func(o Owned) bool {
+	undone, err := j.disturbed(ctx, s)
+	undone = slices.DeleteFunc(undone, func(o Owned) bool {
 		_, changed := s.changed[o.Path]
-		return changed || s.outside[o.Path] != "" || !s.touched(o) || s.listing.Head != s.baseline.Head
+		return changed || s.outside[o.Path] != ""
 	})
 	if len(undone) == 0 {
-		return nil
+		return err
 	}
 	stashed, err := j.stashedSince(ctx, s.baseline)
 	for _, o := range undone {

@@ -89,12 +89,32 @@ func (w *Workspace) Changed(ctx context.Context, b *Baseline) ([]string, error) 
 		return nil, err
 	}
 	changed := repo.SetOf(s.agents()...)
+	disturbed, err := w.disturbed(ctx, s)
+	for _, o := range disturbed {
+		changed[o.Path] = true
+	}
+	return repo.Strings(changed.Sorted()), err
+}
+
+// disturbed returns the owner's files that changed on disk, and not because a
+// commit or a checkout changed them in HEAD.
+func (w *Workspace) disturbed(ctx context.Context, s *Scan) (owned []Owned, err error) {
+	heads := w.headsOf(s.listing)
 	for _, o := range s.baseline.Owned {
-		if s.touched(o) && s.listing.Head == s.baseline.Head {
-			changed[o.Path] = true
+		if !s.touched(o) {
+			continue
+		}
+		head := o.Head
+		if s.listing.Head != s.baseline.Head {
+			if head, err = heads(ctx, o.Path); err != nil {
+				return nil, err
+			}
+		}
+		if head == o.Head {
+			owned = append(owned, o)
 		}
 	}
-	return repo.Strings(changed.Sorted()), nil
+	return owned, nil
 }
 
 // Scan hashes the worktree, leaving the index alone. b may be nil.
