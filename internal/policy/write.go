@@ -18,7 +18,7 @@ func (c *check) write(a *action.Action) {
 		c.unknownTarget(a, t)
 		return
 	}
-	if a.Kind == action.Write && (isStream(t.link) || isStream(t.path) || changesNothing(a, t.path)) {
+	if a.Kind == action.Write && (isStream(t.link) || isStream(t.path) || changesNothing(a, t.path)) || !a.Recursive && isRehashLock(t.path) {
 		return
 	}
 	refused := c.tamper(a, t) || c.gitFiles(a, t.path) || c.writeSecret(a, t) || c.leavesWorkspace(a, t.path) ||
@@ -82,12 +82,20 @@ func verb(a *action.Action) string {
 }
 
 var (
-	streams = regexp.MustCompile(`^/dev/(null|zero|full|u?random|std(in|out|err)|tty|ptmx|(fd|pts)/[^/]+|ttys\d+)$|^/proc/[^/]+/fd/[^/]+$|^/proc/self/(coredump_filter|oom_score_adj|comm)$`)
-	disks   = regexp.MustCompile(`^/dev/((sd|hd|vd|xvd)[a-z]|(nvme|mmcblk|md|dm-|loop|r?disk)\d|(mapper|disk)/)`)
+	streams     = regexp.MustCompile(`^/dev/(null|zero|full|u?random|std(in|out|err)|tty|ptmx|(fd|pts)/[^/]+|ttys\d+)$|^/proc/[^/]+/fd/[^/]+$|^/proc/self/(coredump_filter|oom_score_adj|comm)$`)
+	rehashLocks = regexp.MustCompile(`/shims/\.(py|rb|nod|go|j|php|pl)env-shim$`)
+	disks       = regexp.MustCompile(`^/dev/((sd|hd|vd|xvd)[a-z]|(nvme|mmcblk|md|dm-|loop|r?disk)\d|(mapper|disk)/)`)
 )
 
 func isStream(file string) bool {
 	return file == "/dev/null" || (strings.HasPrefix(file, "/dev/") || strings.HasPrefix(file, "/proc/")) && streams.MatchString(file)
+}
+
+// isRehashLock reports whether file is the lock that pyenv, rbenv and their kin make
+// and remove in every login shell. Nothing runs it, and one left behind would stall
+// each of the owner's own shells.
+func isRehashLock(file string) bool {
+	return strings.HasSuffix(file, "env-shim") && rehashLocks.MatchString(file)
 }
 
 // changesNothing reports whether a write leaves things as they are: making a
