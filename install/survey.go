@@ -3,13 +3,13 @@ package install
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"agentrelay/internal/exact"
 	"agentrelay/internal/repo"
 	"agentrelay/internal/trust"
 	"agentrelay/internal/workspace"
@@ -39,7 +39,7 @@ type survey struct {
 func loadSurvey(ctx context.Context, r *trust.Record) (*survey, error) {
 	s := &survey{cached: true}
 	text, _, _ := readSmall(folderIn(r.CommonDir).survey())
-	if json.Unmarshal([]byte(text), s) == nil && s.holds(r.CommonDir) {
+	if exact.Unmarshal([]byte(text), s) == nil && s.holds(r.CommonDir) {
 		return s, nil
 	}
 	s = &survey{Version: surveyVersion, CommonDir: r.CommonDir, Files: map[string]string{}}
@@ -125,7 +125,7 @@ func (s *survey) save() []step {
 		return nil
 	}
 	return []step{{do: func() error {
-		data, err := json.Marshal(s)
+		data, err := exact.Marshal(s)
 		if err != nil {
 			return err
 		}

@@ -9,7 +9,6 @@ import (
 // fallbackCmd is [shim.FallbackCommand].
 type fallbackCmd struct {
 	State state.Dir `arg:""`
-	Alone bool
 }
 
 func (c *fallbackCmd) Run(a *app) error {
@@ -21,7 +20,7 @@ func (c *fallbackCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	verdict := daemon.Fallback(a.ctx, c.State, request, c.Alone)
+	verdict := daemon.Fallback(a.ctx, c.State, request)
 	_, err = a.Out.Write(wire.AppendFrame(nil, wire.KindVerdict, verdict.Encode()))
 	return err
 }

@@ -4,11 +4,11 @@ package api
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"syscall"
 
+	"agentrelay/internal/exact"
 	"agentrelay/internal/gate"
 	"agentrelay/internal/run"
 	"agentrelay/internal/state"
@@ -22,8 +22,8 @@ type Method[Arg, Result any] struct {
 	Owner bool
 	// Repeatable means that it is safe to ask again after the daemon died on it.
 	Repeatable bool
-	// Silent means that the daemon sends no sign of life until it answers.
-	Silent bool
+	// Watchdog has a daemon that hangs on it ended, for the caller to start another.
+	Watchdog bool
 }
 
 // None is the argument or result of a method that has none.
@@ -46,14 +46,18 @@ var ErrLost = errors.New("the daemon stopped before it answered; run the command
 // Call runs the method in the daemon of a state folder, starting that if need be.
 // Ending ctx ends the daemon's work too. progress may be nil.
 func (m Method[Arg, Result]) Call(ctx context.Context, dir state.Dir, arg Arg, progress func(Progress)) (result Result, err error) {
-	const attempts = 5
+	const attempts = 10
 	for range attempts {
 		result, err = m.CallIfRunning(ctx, dir, arg, progress)
-		if !errors.Is(err, ErrNotRunning) && !errors.Is(err, wire.ErrRetry) && (!errors.Is(err, ErrLost) || !m.Repeatable) {
+		undone, hung := errors.Is(err, ErrNotRunning) || errors.Is(err, wire.ErrRetry), errors.Is(err, ErrHung)
+		if !undone && !hung && (!errors.Is(err, ErrLost) || !m.Repeatable) {
 			break
 		}
 		if err := Start(ctx, dir); err != nil {
 			return result, err
+		}
+		if hung && !m.Repeatable {
+			return result, ErrLost
 		}
 	}
 	return result, err
@@ -62,7 +66,7 @@ func (m Method[Arg, Result]) Call(ctx context.Context, dir state.Dir, arg Arg, p
 // CallIfRunning is like [Method.Call], but returns [ErrNotRunning] instead of
 // starting a daemon.
 func (m Method[Arg, Result]) CallIfRunning(ctx context.Context, dir state.Dir, arg Arg, progress func(Progress)) (result Result, err error) {
-	body, err := json.Marshal(arg)
+	body, err := exact.Marshal(arg)
 	if err != nil {
 		return result, err
 	}
@@ -78,24 +82,22 @@ func (m Method[Arg, Result]) CallIfRunning(ctx context.Context, dir state.Dir, a
 		return result, dialError(err)
 	}
 	defer conn.Close()
-	if m.Silent {
-		if err := conn.SetPatience(0); err != nil {
-			return result, err
-		}
-	}
 	defer interruptOnDone(ctx, conn)()
 	answer, err := conn.Exchange(wire.KindCall, append([]byte(m.Name+"\n"), body...), func(body []byte) {
 		var news Progress
-		if progress != nil && json.Unmarshal(body, &news) == nil {
+		if progress != nil && exact.Unmarshal(body, &news) == nil {
 			progress(news)
 		}
 	})
 	if ctx.Err() != nil && err != nil {
 		return result, ctx.Err()
 	} else if err != nil {
-		return result, exchangeError(err)
+		if err = exchangeError(err); m.Watchdog && errors.Is(err, ErrHung) {
+			_ = healthy(ctx, dir)
+		}
+		return result, err
 	}
-	return result, json.Unmarshal(answer, &result)
+	return result, exact.Unmarshal(answer, &result)
 }
 
 // interruptOnDone ends conn's exchange when ctx ends. Once release returns, conn

@@ -16,8 +16,8 @@ var (
 	// daemon, only hands over the secrets.
 	Attach = Method[Attachment, run.Record]{Name: "attach", Owner: true, Repeatable: true}
 	// Hold succeeds when the run with the given ID is to stop, and fails as soon as
-	// the daemon is gone.
-	Hold = Method[string, None]{Name: "hold", Owner: true, Silent: true}
+	// the daemon is gone or hangs.
+	Hold = Method[string, None]{Name: "hold", Owner: true, Watchdog: true}
 	// Detach ends a run.
 	Detach = Method[Ending, None]{Name: "detach", Owner: true, Repeatable: true}
 )

@@ -30,8 +30,8 @@ const DaemonCommand = "daemon"
 // here, where it would inherit a sandbox or end with an agent.
 var ErrConfined = errors.New("the daemon is not running, and can't be started from inside a sandbox or a run; try again, or run `agentrelay status` outside it")
 
-// Start makes sure that a daemon is listening. The daemon gets the environment
-// recorded at trust, and nothing of the caller's.
+// Start makes sure that a daemon is listening, in place of one that hangs. The
+// daemon gets the environment recorded at trust, and nothing of the caller's.
 func Start(ctx context.Context, dir state.Dir) error {
 	if run.Confined(dir) {
 		return awaitRevival(ctx, dir)
@@ -51,29 +51,52 @@ func Start(ctx context.Context, dir state.Dir) error {
 		return fmt.Errorf("starting the daemon: %w; check that %s is writable", err, dir)
 	}
 	defer lock.Close()
-	if listening(dir) {
-		return nil
+	if err := healthy(ctx, dir); !errors.Is(err, ErrNotRunning) {
+		return err
 	}
 	return spawn(record)
+}
+
+// healthy returns nil if the daemon answers, and [ErrNotRunning] if there is need
+// and room for a new one. It ends a daemon that is suspended or silent.
+func healthy(ctx context.Context, dir state.Dir) error {
+	daemon, _ := run.Daemon(dir)
+	err := ErrHung
+	if !daemon.Stopped {
+		_, err = Status.CallIfRunning(ctx, dir, None{}, nil)
+	}
+	_, refused := errors.AsType[wire.Refusal](err)
+	switch {
+	case errors.Is(err, ErrHung):
+		if now, _ := run.Daemon(dir); now.PID == daemon.PID {
+			Depose(dir)
+		}
+	case !refused && !errors.Is(err, ErrLost) && !errors.Is(err, wire.ErrRetry):
+		return err
+	}
+	return ErrNotRunning
+}
+
+// Depose ends the daemon by force. All that it stores is safe from that.
+func Depose(dir state.Dir) {
+	if daemon, running := run.Daemon(dir); running {
+		_ = syscall.Kill(daemon.PID, syscall.SIGKILL)
+	}
 }
 
 // awaitRevival gives a run the moment that it needs to replace a dead daemon.
 func awaitRevival(ctx context.Context, dir state.Dir) error {
 	for deadline := time.Now().Add(2 * time.Second); (os.Getenv(run.Var) != "" || run.Confined(dir)) && time.Now().Before(deadline) && ctx.Err() == nil; {
-		if listening(dir) {
+		conn, err := wire.Dial(dir.Agent())
+		if err == nil {
+			conn.Close()
 			return nil
+		} else if err = dialError(err); !errors.Is(err, ErrNotRunning) {
+			return err
 		}
 		time.Sleep(5 * time.Millisecond)
 	}
 	return ErrConfined
-}
-
-func listening(dir state.Dir) bool {
-	conn, err := wire.Dial(dir.Agent())
-	if err == nil {
-		conn.Close()
-	}
-	return err == nil
 }
 
 func spawn(record *trust.Record) error {
@@ -124,8 +147,8 @@ func Shutdown(ctx context.Context, dir state.Dir) (Stopped, bool, error) {
 		return stopped, true, err
 	}
 	daemon, running := run.Daemon(dir)
-	if err != nil && running {
-		_ = syscall.Kill(daemon.PID, syscall.SIGKILL)
+	if err != nil {
+		Depose(dir)
 	}
 	found := err == nil || running
 	for ; running && ctx.Err() == nil; time.Sleep(time.Millisecond) {

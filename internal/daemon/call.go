@@ -3,12 +3,11 @@ package daemon
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
-	"time"
 
 	"agentrelay/internal/api"
+	"agentrelay/internal/exact"
 	"agentrelay/internal/run"
 	"agentrelay/internal/wire"
 )
@@ -27,7 +26,7 @@ type call struct {
 
 // progress sends news to the caller.
 func (c *call) progress(news api.Progress) {
-	if body, err := json.Marshal(news); err == nil {
+	if body, err := exact.Marshal(news); err == nil {
 		c.client.send(wire.KindProgress, body)
 	}
 }
@@ -37,22 +36,22 @@ func (c *call) progress(news api.Progress) {
 func handle[Arg, Result any](s *Server, m api.Method[Arg, Result], handler func(context.Context, *call, Arg) (Result, error)) {
 	s.methods[m.Name] = method{owner: m.Owner, serve: func(ctx context.Context, c *call, body []byte) ([]byte, error) {
 		var arg Arg
-		if err := json.Unmarshal(body, &arg); err != nil {
+		if err := exact.Unmarshal(body, &arg); err != nil {
 			return nil, wire.ErrMalformed
 		}
 		result, err := handler(ctx, c, arg)
 		if err != nil {
 			return nil, err
 		}
-		return json.Marshal(result)
+		return exact.Marshal(result)
 	}}
 }
 
 func (s *Server) serveCall(c *client, body []byte) {
 	name, arg, _ := bytes.Cut(body, []byte("\n"))
 	// An upgrade takes effect between requests.
-	if s.outdated() && s.unoccupied() {
-		s.leave()
+	if _, upgraded := s.upgrade(); upgraded {
+		s.leaveIfFree()
 	}
 	if string(name) == api.Hold.Name {
 		s.serveHold(c, arg)
@@ -90,7 +89,6 @@ func (s *Server) dispatch(ctx context.Context, c *client, name string, arg []byt
 // daemon leaves.
 func (s *Server) whileConnected(c *client) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(s.life)
-	_ = c.conn.SetReadDeadline(time.Time{})
 	go func() {
 		_, _ = c.conn.Read(make([]byte, 1))
 		cancel()

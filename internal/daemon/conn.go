@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -13,8 +14,10 @@ import (
 )
 
 const (
-	// stallLimit is how long a client may take over a request, or over reading.
+	// stallLimit is how long a client may take over reading.
 	stallLimit = time.Minute
+	// pauseLimit is how long it may pause in a greeting or a frame. It is then told to ask again.
+	pauseLimit = wire.Patience * time.Second
 	// heartbeat is how often a waiting client hears that the daemon is alive.
 	heartbeat = wire.Patience * time.Second / 5
 )
@@ -38,23 +41,40 @@ func (s *Server) serve(conn *net.UnixConn, d door) {
 	c := &client{conn: conn, door: d, in: readers.Get().(*bufio.Reader)}
 	defer readers.Put(c.in)
 	c.in.Reset(conn)
-	_ = conn.SetReadDeadline(time.Now().Add(stallLimit))
 	var err error
-	if c.pid, err = d.admit(conn, c.in); err != nil {
+	if c.pid, err = d.admit(conn, c); err != nil {
 		c.fail(err)
 		return
 	}
 	for s.serveRequest(c) {
+		s.giveWayToUpgrade()
 		// The exec watch keeps its connection for a whole run.
-		_ = conn.SetReadDeadline(time.Time{})
+		if _, err := c.in.Peek(1); err != nil {
+			return
+		}
 	}
 }
 
+// Read reads what the client owes, and gives up on one that stalls.
+func (c *client) Read(p []byte) (int, error) {
+	if c.in.Buffered() == 0 {
+		_ = c.conn.SetReadDeadline(time.Now().Add(pauseLimit))
+		defer c.conn.SetReadDeadline(time.Time{}) //nolint:errcheck // fails only once closed
+	}
+	n, err := c.in.Read(p)
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		err = errStalled
+	}
+	return n, err
+}
+
+var errStalled = errors.New("the client stalled")
+
 // serveRequest answers one request, and reports whether another may follow.
 func (s *Server) serveRequest(c *client) (more bool) {
-	kind, body, err := wire.ReadFrame(c.in)
+	kind, body, err := wire.ReadFrame(c)
 	if err != nil {
-		if errors.Is(err, wire.ErrTooLarge) {
+		if errors.Is(err, wire.ErrTooLarge) || errors.Is(err, errStalled) {
 			c.fail(err)
 		}
 		return false
@@ -87,10 +107,15 @@ func (s *Server) enter(c *client) bool {
 		c.finish(wire.KindRetry, nil)
 		return false
 	}
+	c.startBeat()
+	return true
+}
+
+// startBeat sends signs of life until the answer is finished.
+func (c *client) startBeat() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.beat = time.AfterFunc(heartbeat, func() { c.send(wire.KindWorking, nil) })
-	return true
 }
 
 func (s *Server) serveVerdict(c *client, body []byte) bool {
@@ -108,7 +133,13 @@ func (s *Server) serveVerdict(c *client, body []byte) bool {
 		c.fail(err)
 		return false
 	}
-	s.answer(s.life, &question{Request: request, caller: who}, func(v wire.Verdict) { c.finish(wire.KindVerdict, v.Encode()) })
+	s.answer(s.life, &question{Request: request, caller: who}, func(v wire.Verdict) {
+		if v.Decision == wire.Deny && s.life.Err() != nil {
+			c.finish(wire.KindRetry, nil) // leaving may have cut the judging short
+		} else {
+			c.finish(wire.KindVerdict, v.Encode())
+		}
+	})
 	return true
 }
 
@@ -133,7 +164,13 @@ func (c *client) finish(kind wire.Kind, body []byte) {
 	}
 }
 
-func (c *client) fail(err error) { c.finish(wire.KindError, []byte(err.Error())) }
+func (c *client) fail(err error) {
+	if errors.Is(err, errStalled) {
+		c.finish(wire.KindRetry, nil)
+	} else {
+		c.finish(wire.KindError, []byte(err.Error()))
+	}
+}
 
 func (c *client) write(kind wire.Kind, body []byte) {
 	const fitsAnyBuffer = 2048

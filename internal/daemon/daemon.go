@@ -83,11 +83,11 @@ func Serve(ctx context.Context, dir state.Dir, ready func()) error {
 	if err := errors.Join(s.listen(s.life, door{Door: dir.Owner(), owner: true}), s.listen(s.life, door{Door: dir.Agent()})); err != nil {
 		return err
 	}
+	s.leaveIfDisplaced()
 	s.log.Info("listening", "pid", os.Getpid())
 	ready()
 
 	s.waitUntilIdle()
-	s.leave()
 	s.busy.Lock()
 	s.log.Info("leaving")
 	return nil
@@ -96,10 +96,9 @@ func Serve(ctx context.Context, dir state.Dir, ready func()) error {
 // acquire takes the daemon's lock, waiting for a predecessor that is leaving. It
 // returns nil and no error if another daemon is there to stay.
 func acquire(ctx context.Context, dir state.Dir) (*flock.Flock, error) {
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
-	defer cancel()
+	const patience = 20 * time.Second
 	lock := flock.New(dir.Lock())
-	for {
+	for start := time.Now(); ; {
 		if locked, err := lock.TryLock(); err != nil {
 			return nil, fmt.Errorf("%w; check that the folder is writable", err)
 		} else if locked {
@@ -107,8 +106,10 @@ func acquire(ctx context.Context, dir state.Dir) (*flock.Flock, error) {
 		}
 		if _, err := api.Status.CallIfRunning(ctx, dir, api.None{}, nil); err == nil {
 			return nil, nil
-		} else if ctx.Err() != nil || errors.Is(err, api.ErrHung) {
+		} else if ctx.Err() != nil || time.Since(start) > 2*patience {
 			return nil, api.ErrHung
+		} else if time.Since(start) > patience {
+			api.Depose(dir) // it neither answers nor leaves
 		}
 		time.Sleep(2 * time.Millisecond)
 	}
@@ -127,25 +128,10 @@ func (s *Server) waitUntilIdle() {
 		case <-time.After(idleLimit):
 		}
 		s.buryRuns()
-		if s.requests.Load() == before && len(s.runs.all()) == 0 && s.unoccupied() {
-			return
+		if s.requests.Load() == before && len(s.runs.all()) == 0 {
+			s.leaveIfFree()
 		}
 	}
-}
-
-// unoccupied reports whether no request is being served.
-func (s *Server) unoccupied() bool {
-	free := s.busy.TryLock()
-	if free {
-		s.busy.Unlock()
-	}
-	return free
-}
-
-// outdated reports whether the agentrelay binary has been replaced.
-func (s *Server) outdated() bool {
-	now, err := os.Stat(s.dir.Program())
-	return err == nil && s.program != nil && !sameVersion(s.program, now)
 }
 
 // record appends an event to the journal, masking the secrets that the runs have

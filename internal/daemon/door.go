@@ -82,7 +82,9 @@ func (d door) admit(conn *net.UnixConn, in io.Reader) (pid int, err error) {
 		return 0, err
 	}
 	var greeting [len(wire.Protocol) + wire.TokenSize]byte
-	if _, err := io.ReadFull(in, greeting[:]); err != nil || subtle.ConstantTimeCompare(greeting[len(wire.Protocol):], d.token) != 1 {
+	if _, err := io.ReadFull(in, greeting[:]); errors.Is(err, errStalled) {
+		return 0, err
+	} else if err != nil || subtle.ConstantTimeCompare(greeting[len(wire.Protocol):], d.token) != 1 {
 		return 0, errToken
 	}
 	if string(greeting[:len(wire.Protocol)]) != wire.Protocol {

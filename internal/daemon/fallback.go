@@ -13,14 +13,12 @@ import (
 	"agentrelay/internal/wire"
 )
 
-// Fallback answers a request that found no daemon. It starts one and asks, unless
-// alone is set. Failing that it judges here with the same code, but keeps no
-// journal and takes no snapshot.
-func Fallback(ctx context.Context, dir state.Dir, request *wire.Request, alone bool) wire.Verdict {
-	if !alone {
-		if verdict, err := askNewDaemon(ctx, dir, request); err == nil {
-			return verdict
-		}
+// Fallback answers a request that found no daemon. It starts one, or replaces one
+// that hangs, and asks. Failing that it judges here with the same code, but keeps
+// no journal and takes no snapshot.
+func Fallback(ctx context.Context, dir state.Dir, request *wire.Request) wire.Verdict {
+	if verdict, ok := askNewDaemon(ctx, dir, request); ok {
+		return verdict
 	}
 	s := &Server{dir: dir}
 	t, err := s.inForce()
@@ -33,18 +31,21 @@ func Fallback(ctx context.Context, dir state.Dir, request *wire.Request, alone b
 	return verdict
 }
 
-func askNewDaemon(ctx context.Context, dir state.Dir, request *wire.Request) (wire.Verdict, error) {
-	conn, err := wire.Dial(dir.Agent())
-	if errors.Is(err, syscall.ENOENT) || errors.Is(err, syscall.ECONNREFUSED) {
-		if err = api.Start(ctx, dir); err == nil {
-			conn, err = wire.Dial(dir.Agent())
+// askNewDaemon asks again if that daemon dies too, since only a daemon takes snapshots.
+func askNewDaemon(ctx context.Context, dir state.Dir, request *wire.Request) (wire.Verdict, bool) {
+	const attempts = 3
+	for range attempts {
+		if api.Start(ctx, dir) != nil {
+			break
+		}
+		verdict, err := shim.AskDaemon(dir, request)
+		if err == nil {
+			return verdict, true
+		} else if errors.Is(err, syscall.EAGAIN) {
+			break
 		}
 	}
-	if err != nil {
-		return wire.Verdict{}, err
-	}
-	defer conn.Close()
-	return conn.Ask(request)
+	return wire.Verdict{}, false
 }
 
 // ownRun returns the run that this process belongs to, from the records on disk.

@@ -122,8 +122,8 @@ func (s *Server) attach(_ context.Context, _ *call, a api.Attachment) (run.Recor
 }
 
 // serveHold keeps a connection open for as long as a run lasts, so that each side
-// learns at once when the other dies. It has no heartbeat and does not count as
-// work: an idle daemon stays asleep.
+// learns at once when the other dies, and the run learns if the daemon hangs. It
+// does not count as work.
 func (s *Server) serveHold(c *client, arg []byte) {
 	var id string
 	if !c.door.owner {
@@ -138,12 +138,14 @@ func (s *Server) serveHold(c *client, arg []byte) {
 	}
 	ctx, release := s.whileConnected(c)
 	defer release()
+	c.startBeat()
 	select {
 	case <-s.runs.stopping:
 		c.finish(wire.KindResult, []byte("{}"))
 	case <-r.life.Done():
 		c.finish(wire.KindRetry, nil)
 	case <-ctx.Done():
+		c.finish(wire.KindRetry, nil)
 		// The socket closes a moment before the process is gone.
 		time.AfterFunc(100*time.Millisecond, s.buryRuns)
 	}

@@ -291,7 +291,7 @@ printf '\033[2Jthe key is %s\n' $MY_TOKEN | tee /dev/stderr; exit 3`)
 	terminal.Expect("[2/2] attempt 1/1 · working · ").Expect("cost not measured · slow").Type("\x03")
 	terminal.Wait().Exits(1).Says("the key is [redacted]", "Ended early: interrupted").Lacks("\x1b[2J", "\x1b]0", secret)
 	b.Exec("grep", "-r", secret, string(b.State())).Exits(1)
-	b.Sh("cat "+night.Dir(b.State())+"/*.agent.log").Says("the key is [redacted]").Lacks("\x1b")
+	b.Sh("cat " + night.Dir(b.State()) + "/*.agent.log").Says("the key is [redacted]").Lacks("\x1b")
 }
 
 func TestWorkKeepsTheMachineAwake(t *testing.T) {

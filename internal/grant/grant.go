@@ -3,6 +3,7 @@
 package grant
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -20,18 +21,18 @@ const NextPushTime = 10 * time.Minute
 
 // A Push is leave to push.
 type Push struct {
-	Version int       `json:"version"`
-	Until   time.Time `json:"until"`
+	Version int `json:"version"`
+	// It holds from Since to Until, so that setting the clock back does not stretch it.
+	Since time.Time `json:"since"`
+	Until time.Time `json:"until"`
 	// Once makes the first push use it up.
 	Once bool `json:"once"`
 }
 
 // NewPush returns leave for every push within span, or for the next one if span is 0.
 func NewPush(span time.Duration) Push {
-	if span == 0 {
-		return Push{version, time.Now().Add(NextPushTime), true}
-	}
-	return Push{version, time.Now().Add(span), false}
+	now := time.Now()
+	return Push{version, now, now.Add(cmp.Or(span, NextPushTime)), span == 0}
 }
 
 func (p Push) String() string {
@@ -59,7 +60,7 @@ func (p Push) Save(dir state.Dir) error {
 func UsePush(dir state.Dir) bool {
 	var p Push
 	data, err := os.ReadFile(dir.PushGrant())
-	if err != nil || json.Unmarshal(data, &p) != nil || p.Version != version || time.Now().After(p.Until) {
+	if err != nil || json.Unmarshal(data, &p) != nil || p.Version != version || time.Now().Before(p.Since) || time.Now().After(p.Until) {
 		return false
 	}
 	return !p.Once || os.Remove(dir.PushGrant()) == nil

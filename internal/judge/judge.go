@@ -8,12 +8,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 
 	"agentrelay/classify"
 	"agentrelay/classify/action"
 	"agentrelay/internal/config"
 	"agentrelay/internal/gitfiles"
+	"agentrelay/internal/memo"
 	"agentrelay/internal/policy"
 	"agentrelay/internal/trust"
 )
@@ -50,7 +50,7 @@ type Verdict = policy.Verdict
 type Judge struct {
 	record    *trust.Record
 	gitConfig *gitfiles.Reader
-	policies  sync.Map // tree → *policy.Policy
+	policies  memo.Map[string, *policy.Policy] // by tree
 }
 
 // New returns the judge for a trusted repository.
@@ -88,7 +88,8 @@ func (j *Judge) Decide(ctx context.Context, r Request) (verdict Verdict) {
 func (j *Judge) policy(tree string) *policy.Policy {
 	known, ok := j.policies.Load(tree)
 	if !ok {
-		known, _ = j.policies.LoadOrStore(tree, policy.New(j.record, tree, j.gitConfig))
+		known = policy.New(j.record, tree, j.gitConfig)
+		j.policies.Store(tree, known)
 	}
-	return known.(*policy.Policy)
+	return known
 }

@@ -4,7 +4,6 @@ package run
 
 import (
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"agentrelay/internal/config"
+	"agentrelay/internal/exact"
 	"agentrelay/internal/journal"
 	"agentrelay/internal/proc"
 	"agentrelay/internal/state"
@@ -89,7 +89,7 @@ func (r *Record) Door(dir state.Dir) state.Door { return state.Door(dir.Run(r.ID
 
 // Save stores the record in the run's folder.
 func (r *Record) Save(dir state.Dir) error {
-	data, err := json.Marshal(r)
+	data, err := exact.Marshal(r)
 	if err == nil {
 		err = os.MkdirAll(dir.Run(r.ID), 0o700)
 	}
@@ -113,7 +113,7 @@ func List(dir state.Dir) []Record {
 	var records []Record
 	for _, entry := range entries {
 		var r Record
-		if data, err := os.ReadFile(recordPath(dir, entry.Name())); err == nil && json.Unmarshal(data, &r) == nil && r.ID == entry.Name() {
+		if data, err := os.ReadFile(recordPath(dir, entry.Name())); err == nil && exact.Unmarshal(data, &r) == nil && r.ID == entry.Name() {
 			records = append(records, r)
 		}
 	}
@@ -170,8 +170,9 @@ func RequireOwner(dir state.Dir) error {
 func Daemon(dir state.Dir) (proc.Info, bool) {
 	var holder Record
 	text, _ := os.ReadFile(dir.Lock())
-	if _, err := fmt.Sscan(string(text), &holder.PID, &holder.Start); err != nil || !holder.Alive() {
-		return proc.Info{}, false
+	_, err := fmt.Sscan(string(text), &holder.PID, &holder.Start)
+	if p, ok := proc.Lookup(holder.PID); err == nil && ok && holder.Is(p) && !p.Zombie {
+		return p, true
 	}
-	return proc.Info{PID: holder.PID, Start: holder.Start}, true
+	return proc.Info{}, false
 }

@@ -3,7 +3,6 @@ package shim
 import (
 	"errors"
 	"os"
-	"syscall"
 
 	"agentrelay/internal/state"
 	"agentrelay/internal/wire"
@@ -17,9 +16,9 @@ const FallbackCommand = "fallback"
 // Ask returns the verdict on a request: the daemon's, or else agentrelay's own,
 // or else a refusal.
 func Ask(dir state.Dir, request *wire.Request) wire.Verdict {
-	verdict, err := askDaemon(dir, request)
+	verdict, err := AskDaemon(dir, request)
 	if err != nil && !errors.Is(err, wire.ErrTooLarge) {
-		verdict, err = askProgram(dir, request, errors.Is(err, syscall.EAGAIN))
+		verdict, err = askProgram(dir, request)
 	}
 	if err != nil {
 		return Unjudged(err)
@@ -33,7 +32,8 @@ func Unjudged(cause error) wire.Verdict {
 		".\nDo not work around this. The owner can run `agentrelay doctor`."}
 }
 
-func askDaemon(dir state.Dir, request *wire.Request) (wire.Verdict, error) {
+// AskDaemon is [Ask] with no fallback.
+func AskDaemon(dir state.Dir, request *wire.Request) (wire.Verdict, error) {
 	conn, err := wire.Dial(dir.Agent())
 	if err != nil {
 		return wire.Verdict{}, err
@@ -42,8 +42,8 @@ func askDaemon(dir state.Dir, request *wire.Request) (wire.Verdict, error) {
 	return conn.Ask(request)
 }
 
-// askProgram runs [FallbackCommand]. hung tells it not to wait for the daemon again.
-func askProgram(dir state.Dir, request *wire.Request, hung bool) (wire.Verdict, error) {
+// askProgram runs [FallbackCommand].
+func askProgram(dir state.Dir, request *wire.Request) (wire.Verdict, error) {
 	childIn, send, err := os.Pipe()
 	if err != nil {
 		return wire.Verdict{}, err
@@ -56,9 +56,6 @@ func askProgram(dir state.Dir, request *wire.Request, hung bool) (wire.Verdict, 
 	}
 	defer receive.Close()
 	argv := []string{"agentrelay", FallbackCommand, string(dir)}
-	if hung {
-		argv = append(argv, "--alone")
-	}
 	child, err := os.StartProcess(dir.Program(), argv, &os.ProcAttr{Files: []*os.File{childIn, childOut, os.Stderr}})
 	_, _ = childIn.Close(), childOut.Close()
 	if err != nil {

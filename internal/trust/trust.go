@@ -6,6 +6,7 @@
 package trust
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"agentrelay/internal/config"
+	"agentrelay/internal/exact"
 	"agentrelay/internal/repo"
 	"agentrelay/internal/state"
 	"agentrelay/internal/workspace"
@@ -74,7 +76,7 @@ func Load(dir state.Dir) (*Record, error) {
 	}
 	r := &Record{State: dir}
 	file := stored{Record: r}
-	if err = json.Unmarshal(data, &file); r.Version > version {
+	if err = exact.Unmarshal(data, &file); r.Version > version {
 		return nil, fmt.Errorf("%s was written by a newer AgentRelay; upgrade this one", dir.Trust())
 	}
 	if err == nil && (r.Version == 0 || r.Main == "") {
@@ -93,12 +95,16 @@ func Load(dir state.Dir) (*Record, error) {
 // Save puts the record in force.
 func (r *Record) Save() error {
 	r.Version = version
-	data, err := json.MarshalIndent(stored{r, []byte(r.ConfigText)}, "", "  ")
+	data, err := exact.Marshal(stored{r, []byte(r.ConfigText)})
+	var indented bytes.Buffer
+	if err == nil {
+		err = json.Indent(&indented, data, "", "  ")
+	}
 	if err == nil {
 		err = os.MkdirAll(string(r.State), 0o700)
 	}
 	if err == nil {
-		err = renameio.WriteFile(r.State.Trust(), data, 0o600)
+		err = renameio.WriteFile(r.State.Trust(), indented.Bytes(), 0o600)
 	}
 	if err != nil {
 		return fmt.Errorf("saving the trusted config: %w", err)
@@ -111,7 +117,7 @@ func (r *Record) Save() error {
 func (r *Record) Public() (string, error) {
 	public := *r
 	public.Env, public.GitPrograms = nil, nil
-	data, err := json.Marshal(stored{&public, []byte(r.ConfigText)})
+	data, err := exact.Marshal(stored{&public, []byte(r.ConfigText)})
 	return string(data), err
 }
 

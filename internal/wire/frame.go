@@ -57,8 +57,13 @@ func ReadFrame(r io.Reader) (Kind, []byte, error) {
 	if n > MaxBody {
 		return 0, nil, ErrTooLarge
 	}
-	body := make([]byte, n)
+	// Memory follows what arrives, not what the header promises.
+	body := make([]byte, min(n, 64<<10))
 	_, err := io.ReadFull(r, body)
+	for have := len(body); err == nil && have < n; have = len(body) {
+		body = append(body, make([]byte, min(n-have, 3*have))...)
+		_, err = io.ReadFull(r, body[have:])
+	}
 	return Kind(header[0]), body, err
 }
 
