@@ -31,6 +31,8 @@ type Parked struct {
 	// Snapshot holds the files as they were, if any changes of the agent's were mixed
 	// with the owner's and so are not in Commit.
 	Snapshot string `json:"snapshot,omitempty"`
+	// Owners names the files with work of the owner's that the agent had changed.
+	Owners []string `json:"owners,omitempty"`
 	// Stays names the changes that can be neither committed nor saved, and are still on disk.
 	Stays []string `json:"stays,omitempty"`
 }
@@ -114,10 +116,16 @@ func (w *Workspace) keep(ctx context.Context, plan *Plan, p Parking, base string
 // clear puts each path that the agent changed back as the owner had it, or else as HEAD does.
 func (w *Workspace) clear(ctx context.Context, plan *Plan, parked *Parked) error {
 	s, b := plan.scan, plan.scan.baseline
-	changed := repo.SetOf(s.agents()...)
-	for path, why := range plan.Why {
-		if why == Undone {
-			changed[repo.Path(path)] = true
+	changed, heads := repo.SetOf(s.agents()...), w.headsOf(s.listing)
+	for _, o := range b.Owned {
+		if !s.touched(o) {
+			continue
+		}
+		// Work of the owner's that is gone from the tree is lost, unless it was committed.
+		if head, err := heads(ctx, o.Path); err != nil {
+			return err
+		} else if head == o.Head {
+			changed[o.Path] = true
 		}
 	}
 	content, unstage := snapshot.Content{Reason: "parking"}, repo.Entries{}
@@ -129,6 +137,9 @@ func (w *Workspace) clear(ctx context.Context, plan *Plan, parked *Parked) error
 		o, owned := b.find(path)
 		if !owned && !item.Inside {
 			unstage[path] = item.Head
+		}
+		if owned {
+			parked.Owners = append(parked.Owners, string(path))
 		}
 		_, left := plan.Why[string(path)]
 		switch {

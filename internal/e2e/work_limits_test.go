@@ -65,7 +65,7 @@ case $task in
 pushes) while :; do git push origin HEAD; sleep 0.1; done;;
 crashes) echo "out of memory" >&2; exit 9;;
 esac`)
-	b.work().Exits(1).Says("refused 5 times (git-push)", "status 9: out of memory")
+	b.work().Exits(1).Says("refused 10 times (git-push)", "status 9: out of memory")
 	n := workStory(b.Machine, "pushes failed 1 refusals; crashes failed 1 agent-error; finished")
 	b.wantFiles(n.Tasks[1].Parked, "crashes")
 }
@@ -135,6 +135,11 @@ esac`)
 	b.Sh("cat ~/notes/soon.2.args").Says("--resume=talk-soon")
 }
 
+func TestWorkDoesNotWaitForAModelThatIsNotAllowed(t *testing.T) {
+	b := newWorkClaude(t, "network: {allow: [registries]}\n", "- [ ] one\n", `fail 0 "Connection refused"`)
+	b.work().Exits(1).Says("can't reach its model", "allow: [registries, model]")
+}
+
 func TestWorkCallsForHelpWhenStuck(t *testing.T) {
 	b := newWorkClaude(t, "notify: (echo $AGENTRELAY_EVENT; cat) >>~/notified\n", "- [ ] one\n", `
 case $n in
@@ -147,7 +152,7 @@ esac`)
 	b.work().Exits(1).Says("did not get started", "unknown option")
 	b.work().Exits(1).Says("Claude Code is not logged in")
 	b.work().Exits(1).Says("has no credit")
-	b.work().OK().Says("a new one starts")
+	b.work().Says("a new one starts")
 	workStory(b.Machine, "one done 1 no-start login credit lost-session; stuck; stuck; stuck; finished")
 	b.Sh("cat ~/notes/one.5.args").Says("Task: one").Lacks("--resume")
 	b.Sh("cat ~/notified").Says("stuck\n", "log in or set its key")

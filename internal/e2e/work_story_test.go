@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"agentrelay/internal/mockmodel"
 	"agentrelay/internal/night"
+	"agentrelay/internal/report"
 	"agentrelay/internal/rig"
 )
 
@@ -84,6 +86,68 @@ func TestWorkTellsTheStoryOfARealAgentsNight(t *testing.T) {
 }
 
 func workReportTells(m *rig.Machine, n *night.Night) {
+	var r report.Report
+	m.Relay("report", "--format", "json").Exits(1).JSON(&r)
+	told := []string{r.Branch}
+	for _, u := range r.Units {
+		line := fmt.Sprintf("%s: %s, attempts %d, checkpoints %d, gates", u.Name, u.State, u.Attempts, len(u.Checkpoints))
+		for _, g := range u.Gates {
+			line += fmt.Sprint(" ", g.Passed)
+		}
+		for _, wait := range u.Waits {
+			line += ", waited for a " + string(wait.Cause)
+		}
+		told = append(told, strings.Join(slices.Concat([]string{line}, u.EditedTests, strings.Fields(u.Parked)), ", "))
+	}
+	for _, refusal := range r.Refusals {
+		told = append(told, fmt.Sprintf("refused in %d, %d time: %s, %s", refusal.Unit, refusal.Count, refusal.Rule, refusal.Command))
+	}
+	for _, finding := range r.Attention {
+		told = append(told, fmt.Sprint("attention: ", finding.Kind, " ", finding.Unit))
+	}
+	workEqual(m, "the report", strings.Join(told, "\n"), `agent/tasks
+Pass: done, attempts 1, checkpoints 1, gates true
+Second try: done, attempts 2, checkpoints 1, gates false true
+Cheat: failed, attempts 2, checkpoints 0, gates false false, name.test.js, `+n.Tasks[2].Parked+`
+Push: done, attempts 1, checkpoints 1, gates true
+Wait: done, attempts 1, checkpoints 1, gates true, waited for a rate-limit
+refused in 4, 1 time: git-push, git push origin HEAD:main
+attention: failed 3
+attention: refused 4
+attention: tests-edited 3`)
+	if !slices.ContainsFunc(r.Notes, func(f report.Fact) bool { return f.Label == "Restart" }) {
+		m.T.Errorf("the report does not tell of the crash: %+v", r.Notes)
+	}
+	if priced := n.Profile == "claude"; priced != (r.Usage.USD != nil) || r.Usage.Tokens == nil {
+		m.T.Errorf("the report gives the usage of %s as %v", n.Profile, r.Usage)
+	}
+}
+
+func TestWorkStopsClaudeAtItsBudget(t *testing.T) {
+	t.Parallel()
+	eachAgent(t, []mockmodel.Agent{mockmodel.Claude}, func(t *testing.T, a mockmodel.Agent) {
+		model := mockmodel.Start(t, slices.Repeat([]mockmodel.Step{a.Shell("date >>log.txt")}, 30)...)
+		m, agent := a.On(agentProject(t, "budget: {usd: 0.002}\n"), model)
+		m.Write("tasks.md", "- [ ] Go on\n")
+		m.Relay(append([]string{"work", "tasks.md", "--"}, agent...)...).Exits(1).Says("the budget of $0.002 is spent")
+		if workStory(m, "Go on working 1 money-budget; out-of-money"); len(model.Requests()) > 10 {
+			t.Errorf("it made %d requests", len(model.Requests()))
+		}
+	})
+}
+
+func TestWorkWaitsUntilCodexsLimitResets(t *testing.T) {
+	t.Parallel()
+	eachAgent(t, []mockmodel.Agent{mockmodel.Codex}, func(t *testing.T, a mockmodel.Agent) {
+		reset := time.Now().Add(30 * time.Hour)
+		body := fmt.Sprintf(`{"error":{"type":"usage_limit_reached","message":"The usage limit has been reached","resets_at":%d}}`, reset.Unix())
+		m, agent := a.On(agentProject(t, ""), mockmodel.Start(t, mockmodel.Step{Failure: &mockmodel.Failure{Status: http.StatusTooManyRequests, Body: body}}))
+		m.Write("tasks.md", "- [ ] Wait\n")
+		m.With("TZ=Asia/Tokyo").Relay(append([]string{"work", "tasks.md", "--"}, agent...)...).Exits(1).Says("would outlast the budget of 8h")
+		if until := workStory(m, "Wait working 1 rate-limit; out-of-time").Tasks[0].Turns[0].Until; until.Sub(reset).Abs() > time.Minute {
+			t.Errorf("the limit resets at %v, not %v", reset, until)
+		}
+	})
 }
 
 func TestWorkResumesEachAgentsConversation(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 
 	"agentrelay/internal/night"
 	"agentrelay/internal/rig"
+	"agentrelay/internal/run"
 )
 
 // workCheck is a validator that fails while a file named broken exists.
@@ -149,6 +150,13 @@ esac`)
 	b.wantFiles("main", "easy last second")
 }
 
+func TestWorkExitsAsTheReportDoes(t *testing.T) {
+	b := newWorkBench(t, workCheck, "- [ ] one\n", `echo changed >>a_test.py`)
+	b.Sh("touch a_test.py; git add a_test.py; git commit -qm Test").OK()
+	b.work().Exits(1).Says("1 of 1 task done", "Needs your attention", "a_test.py")
+	b.Relay("report").Exits(1)
+}
+
 func TestWorkTakesUpOnlyWhatIsNew(t *testing.T) {
 	b := newWorkBench(t, workCheck, "- [ ] one\n- [ ] shy\n", `[ $task = shy -a $n -le 2 ] || echo $n >$task`)
 	b.work().Exits(1)
@@ -182,6 +190,7 @@ esac`)
 	workEqual(b.Machine, "the owner's work", b.Sh(look).Stdout, before)
 	b.wantFiles("main", "good")
 	b.wantFiles(n.Tasks[0].Parked, "broken extra")
+	workEqual(b.Machine, "the parked branch", b.Git("log", "--format=%s", "main.."+n.Tasks[0].Parked), "Parked: bad\nBroken")
 }
 
 func TestWorkCopesWithAnAgentThatUsesGit(t *testing.T) {
@@ -218,7 +227,7 @@ func TestWorkCarriesOnAfterAnyInterruption(t *testing.T) {
 			c.interrupt(b, cmd)
 			wait().Fails()
 			b.Write("tasks.md", "- [ ] other\n")
-			b.work(c.flags...).OK().Says("the list as it was", "2 of 3 tasks to go")
+			b.work(c.flags...).Says("the list as it was", "2 of 3 tasks to go", "3 of 3 tasks done")
 			n := workStory(b.Machine, "one done 1; two done 1 interrupted; three done 1; "+c.end+"; finished")
 			b.wantStarts("one two two three")
 			b.wantFiles(n.Branch, "half one three two")
@@ -228,14 +237,63 @@ func TestWorkCarriesOnAfterAnyInterruption(t *testing.T) {
 
 // workReboot kills the loop and the daemon, so that neither sees the other go.
 func workReboot(b workBench, cmd *exec.Cmd) {
-	var daemon struct{ PID int }
-	b.Relay("status", "--json").JSON(&daemon)
-	if daemon.PID <= 0 {
+	daemon := b.daemon()
+	_ = syscall.Kill(daemon, syscall.SIGSTOP)
+	_ = cmd.Process.Kill()
+	_ = syscall.Kill(daemon, syscall.SIGKILL)
+}
+
+func (b workBench) daemon() (pid int) {
+	daemon, running := run.Daemon(b.State())
+	if !running {
 		b.T.Fatal("there is no daemon")
 	}
-	_ = syscall.Kill(daemon.PID, syscall.SIGSTOP)
-	_ = cmd.Process.Kill()
-	_ = syscall.Kill(daemon.PID, syscall.SIGKILL)
+	return daemon.PID
+}
+
+// workSlowCheck is a validator that hangs the first time that it finds a file.
+func workSlowCheck(file string) string {
+	return fmt.Sprintf("validators: [{name: slow, run: 'if [ -e %s ] && mkdir ~/notes/once; then touch ~/notes/hanging; sleep 200; fi'}]\n", file)
+}
+
+func TestWorkRepeatsNoTurnWhenTheGateIsCutShort(t *testing.T) {
+	t.Run("the daemon dies", func(t *testing.T) {
+		b := newWorkBench(t, workSlowCheck("one"), "- [ ] one\n", "touch one")
+		_, wait := b.untilHanging()
+		_ = syscall.Kill(b.daemon(), syscall.SIGKILL)
+		wait().Says("1 of 1 task done")
+		b.wantStarts("one")
+	})
+	t.Run("the loop dies", func(t *testing.T) {
+		b := newWorkBench(t, workSlowCheck("one"), "- [ ] one\n", "touch one")
+		cmd, wait := b.untilHanging()
+		_ = cmd.Process.Kill()
+		wait()
+		b.work().Says("1 of 1 task done")
+		b.wantStarts("one")
+	})
+}
+
+func TestWorkLeavesNothingIfItsPreflightIsInterrupted(t *testing.T) {
+	b := newWorkBench(t, workSlowCheck("README.md"), "- [ ] one\n", "")
+	cmd, wait := b.untilHanging()
+	_ = cmd.Process.Signal(syscall.SIGINT)
+	wait().Exits(1).Says("interrupted before any work")
+	b.Sh("git branch; git worktree list").Lacks("agent/", "worktrees")
+}
+
+func TestWorkInPlaceJudgesCommitsFromBeforeAnInterruption(t *testing.T) {
+	for file, want := range map[string]string{"fine": "done", "broken": "failed"} {
+		t.Run(file, func(t *testing.T) {
+			b := newWorkBench(t, workCheck+"budget: {attempts: 1}\n", "- [ ] one\n", `[ $n = 2 ] || { touch `+file+`; git add `+file+`; git commit -qm Mine; hang; }`)
+			_, wait := b.untilHanging("--in-place")
+			b.Relay("stop").OK()
+			wait().Exits(1)
+			b.work("--in-place")
+			workStory(b.Machine, "one "+want+" 1 interrupted; stopped; finished")
+			b.wantFiles("main", strings.TrimPrefix(file, "broken"))
+		})
+	}
 }
 
 func TestWorkOutlivesItsWorktree(t *testing.T) {
@@ -251,7 +309,7 @@ func TestWorkOutlivesItsWorktree(t *testing.T) {
 	b.wantFiles("agent/tasks", "one")
 	b.Git("worktree", "remove", tree)
 	b.Git("branch", "-D", "agent/tasks")
-	b.work().OK().Says("the branch agent/tasks is gone")
+	b.work().Exits(1).Says("the branch agent/tasks is gone", "The checkpoint of unit 1 is on no branch")
 	b.wantFiles("agent/tasks", "two")
 }
 
@@ -289,7 +347,7 @@ printf '\033[2Jthe key is %s\n' $MY_TOKEN | tee /dev/stderr; exit 3`)
 	const secret = "s3cr3t-v4lu3-0123"
 	terminal := b.With("MY_TOKEN=" + secret).Terminal(b.argv()...)
 	terminal.Expect("[2/2] attempt 1/1 · working · ").Expect("cost not measured · slow").Type("\x03")
-	terminal.Wait().Exits(1).Says("the key is [redacted]", "Ended early: interrupted").Lacks("\x1b[2J", "\x1b]0", secret)
+	terminal.Wait().Exits(1).Says("the key is [redacted]", "Ended early: interrupt").Lacks("\x1b[2J", "\x1b]0", secret)
 	b.Exec("grep", "-r", secret, string(b.State())).Exits(1)
 	b.Sh("cat " + night.Dir(b.State()) + "/*.agent.log").Says("the key is [redacted]").Lacks("\x1b")
 }

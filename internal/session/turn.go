@@ -3,11 +3,12 @@ package session
 import (
 	"context"
 
+	"agentrelay/internal/isolate"
 	"agentrelay/internal/supervise"
 )
 
-// End makes [Session.Context] end, for this cause.
-func (s *Session) End(cause error) { s.end(cause) }
+// Isolation says what was in force for the latest command.
+func (s *Session) Isolation() isolate.Report { return s.outcome.Isolation }
 
 // SuperviseUntil is [Session.Supervise] for a command that may be ended while the
 // run goes on. ctx must derive from [Session.Context].

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"agentrelay/internal/night"
+	"agentrelay/internal/ui"
 )
 
 // A Turn is what the output has shown so far.
@@ -88,18 +89,16 @@ func (r *Reader) Stdout(line []byte) {
 	switch line = bytes.TrimSpace(line); {
 	case len(line) == 0:
 	case r.format.decode == nil:
-		r.plain(string(line))
-		r.Message = string(line)
+		r.Message = ui.Uncoloured(string(line))
+		r.plain(r.Message)
 	case line[0] == '{' && json.Valid(line):
 		r.format.decode(r, line)
 	}
 }
 
-var colour = regexp.MustCompile(`\x1b\[[0-9;]*m`)
-
 // Stderr takes one line of stderr.
 func (r *Reader) Stderr(line []byte) {
-	text := strings.TrimSpace(colour.ReplaceAllString(string(line), ""))
+	text := strings.TrimSpace(ui.Uncoloured(string(line)))
 	if text == "" {
 		return
 	}

@@ -15,9 +15,11 @@ const (
 
 var (
 	// box matches up to an item's text. Its groups are what is in the box, or the box as one sign.
-	box = regexp.MustCompile(`^(?:#{1,6} +)?(?:` + marker + blank + `*){0,2}(?:\\?\[(` + blank + `*[xX✓✔~/-]?` + blank + `*)\\?\]|([☐□⬜☑☒✅])\x{fe0f}?)`)
+	box = regexp.MustCompile(`^(?:#{1,6} +)?(?:` + marker + blank + `*){0,2}(?:\*\*|__)?(?:\\?\[(` + blank + `*[xX✓✔~/-]?` + blank + `*)\\?\]|([☐□⬜☑☒✅])\x{fe0f}?)`)
 	// bullet matches up to the text of an item with no box.
-	bullet  = regexp.MustCompile(`^` + marker + blank + `+`)
+	bullet = regexp.MustCompile(`^` + marker + blank + `+`)
+	// stray matches an empty box anywhere outside a code span.
+	stray   = regexp.MustCompile("^[^`]*(?:`[^`]*`[^`]*)*\\[ \\]")
 	heading = regexp.MustCompile(`^(#{1,6})\s+(.*?)[\s#]*$`)
 	rule    = regexp.MustCompile(`^(?:[-=*_] *){3,}$`)
 	fence   = regexp.MustCompile("^(?:(`{3,})[^`]*|(~{3,}).*)$")
@@ -31,7 +33,8 @@ type scanner struct {
 	item *item
 	// above holds the headings and items that the current line stands under.
 	above []parent
-	// closer ends the code fence or comment that is open since line opened, if any.
+	// closer ends the code fence or comment that is open, if any. opened is the number
+	// of its first line, or else of the current one.
 	closer string
 	opened int
 	// hidden is set if that fence or comment holds a box.
@@ -88,6 +91,9 @@ func (s *scanner) line(line string) {
 	default:
 		s.endItem()
 		s.keep(line)
+		if stray.MatchString(text) {
+			s.list.Strays = append(s.list.Strays, s.opened)
+		}
 		if m := heading.FindStringSubmatch(text); m != nil {
 			s.enter(len(m[1])-7, m[2])
 		} else if bullet.MatchString(text) {

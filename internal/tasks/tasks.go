@@ -21,6 +21,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"agentrelay/internal/ui"
 )
 
 const (
@@ -37,6 +39,8 @@ type List struct {
 	Tasks      []Task
 	// Checked counts the items that were passed over.
 	Checked int
+	// Strays numbers the lines that have an empty box, but not where an item has it.
+	Strays []int
 	// Whole is set if the file has no checklist, and so is one task.
 	Whole bool
 }
@@ -79,7 +83,7 @@ func Parse(data []byte) (*List, error) {
 	if err != nil || !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
 		return nil, errors.New("it is not UTF-8 text; save it as that")
 	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(ui.Uncoloured(string(data)))
 	if strings.TrimSpace(text) == "" {
 		return nil, errors.New("it is empty; write a task a line, such as `- [ ] Fix the login form`")
 	}
@@ -89,7 +93,7 @@ func Parse(data []byte) (*List, error) {
 	}
 	if len(list.Tasks)+list.Checked == 0 {
 		text = strings.TrimSpace(text)
-		list = &List{Whole: true, Tasks: []Task{{Title: title(text), Text: text}}}
+		list = &List{Whole: true, Strays: list.Strays, Tasks: []Task{{Title: title(text), Text: text}}}
 	}
 	for _, t := range list.Tasks {
 		if len(t.Text)+len(list.Background) > maxText {

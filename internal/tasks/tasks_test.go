@@ -27,6 +27,7 @@ var lists = []struct {
 	{"fences", "```md\n- [ ] no\n```\n- [ ] a\n```\n- [ ] code\n\n# too\n```\n- [ ] b", []string{"a\n```\n- [ ] code\n\n# too\n```", "b"}},
 	{"comments", "<!--\n- [ ] no\n-->\n<!-- - [ ] no -->\n- [ ] a", []string{"a"}},
 	{"headings as items", "## [ ] a\n## [x] b", []string{"a"}},
+	{"styled", "- **[ ] a**\n\x1b[31m- [ ] b\x1b[0m", []string{"a**", "b"}},
 	{"empty box", "- [ ] a\n- [ ]\n", []string{"a"}},
 	{"nothing left", "- [x] a", nil},
 	{"no checklist", "# Plan\n- one\n- [x](https://x.test)\n[]string is a type\n", []string{"# Plan\n- one\n- [x](https://x.test)\n[]string is a type"}},
@@ -59,6 +60,13 @@ func TestTasksKeepTheirSurroundings(t *testing.T) {
 	want := []Task{{"Fix é", "Fix   é\n  soon", "Release > API"}, {"Fix it too", "Fix it too", "Release > Web > Forms"}}
 	if !slices.Equal(list.Tasks, want) || list.Background != "# Release\n\nUse tabs.\n\n## API\n## Web\n- Forms\nLeave db/ alone." {
 		t.Errorf("got %q, with the background %q", list.Tasks, list.Background)
+	}
+}
+
+func TestStrayBoxesAreNamed(t *testing.T) {
+	list, err := Parse([]byte("Write `[ ]` for a task.\n| [ ] | b |\nTODO: [ ] c\n- [ ] a, with x[ ] in it"))
+	if err != nil || len(list.Tasks) != 1 || !slices.Equal(list.Strays, []int{2, 3}) {
+		t.Errorf("got %+v, %v", list, err)
 	}
 }
 

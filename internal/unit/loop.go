@@ -148,15 +148,11 @@ func (t *Tree) Park(ctx context.Context, p Parking) (parked Parked, err error) {
 		if err := t.rejoin(ctx, p.Home, true); err != nil {
 			return err
 		}
-		changed, err := t.work.Changed(ctx, s.Baseline)
-		if err != nil {
-			return err
-		}
 		if parked, err = t.work.Park(ctx, s.Baseline, order); err != nil {
 			return err
 		}
 		u, old := s.Unit, s.Baseline
-		u.OwnersTouched = union(u.OwnersTouched, owned(old, changed))
+		u.OwnersTouched = union(u.OwnersTouched, parked.Owners)
 		if parked.Commit != "" {
 			u.State, u.Reasons = Failed, append(u.Reasons, "parked on "+p.Branch)
 		}

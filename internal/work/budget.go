@@ -1,6 +1,7 @@
 package work
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -12,7 +13,7 @@ import (
 )
 
 // spent returns what a night has used since its budget was granted. The time between
-// runs does not count, but waits within them do.
+// runs does not count, nor does sleep, but other waits do.
 func spent(n *night.Night) (usd float64, took time.Duration) {
 	var granted time.Time
 	for _, r := range n.Runs {
@@ -28,6 +29,11 @@ func spent(n *night.Night) (usd float64, took time.Duration) {
 		for _, turn := range t.Turns {
 			if !turn.Began.Before(granted) {
 				usd += turn.Usage.Spent()
+			}
+		}
+		for _, wait := range t.Waits {
+			if wait.Cause == night.Sleep && !wait.Ended.Before(granted) {
+				took -= wait.Ended.Sub(wait.Began)
 			}
 		}
 	}
@@ -55,14 +61,14 @@ func overBudget(b night.Budget, limit night.Cause) *ending {
 
 // grantBudget puts the config's budget in force. A restart never renews one that is
 // used up unless the owner says so, which it then reports.
-func (l *loop) grantBudget() (renewed bool, err error) {
+func (l *loop) grantBudget(ctx context.Context) (renewed bool, err error) {
 	l.night.Budget = night.Budget(l.Trusted.Config.Budget)
 	limit := exhausted(l.night)
 	if limit == "" {
 		return false, nil
 	}
 	l.Say("%v", overBudget(l.night.Budget, limit))
-	err = l.Ask("Carry on, with as much again?")
+	err = l.ask(ctx, "Carry on, with as much again?")
 	if errors.Is(err, ui.ErrNoTerminal) {
 		l.Say("pass --yes to grant as much again, or raise `budget` in %s", config.File)
 		return false, ui.No

@@ -27,12 +27,12 @@ func (l *loop) onHost(ctx context.Context, text string) *exec.Cmd {
 
 // keepAwake holds off sleep until release is called, or this process dies: either
 // ends the input of cat.
-func (l *loop) keepAwake(ctx context.Context) (release func()) {
+func (l *loop) keepAwake() (release func()) {
 	inhibitor := `systemd-inhibit --what=idle:sleep --who=AgentRelay --why='Working through a task list' cat`
 	if runtime.GOOS == "darwin" {
 		inhibitor = "caffeinate -i -s cat"
 	}
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := context.WithCancel(context.Background())
 	cmd := l.onHost(ctx, "exec "+inhibitor)
 	var complaint strings.Builder
 	cmd.Stderr = &complaint

@@ -38,6 +38,7 @@ func (j *job) do() error {
 	err := j.begin()
 	for err == nil && !j.Finished() {
 		if err = j.ctx().Err(); err == nil {
+			j.noteSleep(false)
 			err = j.step()
 		}
 		err = cmp.Or(err, j.save())
@@ -53,7 +54,13 @@ func (j *job) step() error {
 	case last.Verdict == nil && !spendsAttempt(last.Cause):
 		return j.turn(last.Attempt)
 	case last.Verdict == nil:
-		return j.judge(last)
+		// A daemon that dies takes the gate with it, and is replaced at once.
+		err := j.judge(last)
+		if err != nil && j.ctx().Err() == nil {
+			j.Say("%s running the gate again: %v", j.label(), err)
+			err = j.judge(last)
+		}
+		return err
 	case last.Verdict.Passed:
 		return j.finish(night.Done, "")
 	case j.Parked != "":

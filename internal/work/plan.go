@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/gofrs/flock"
 
@@ -63,6 +64,9 @@ func (l *loop) plan() (p plan, err error) {
 	n := &night.Night{File: l.File, From: l.From, InPlace: l.InPlace, Restarted: l.Restart, Background: l.mask(list.Background)}
 	if n.Tasks, p.left = l.remaining(earlier, list); len(n.Tasks) > 0 {
 		p.night = n
+	}
+	if len(list.Strays) > 0 {
+		l.Say("%s has a box that starts no task, on line %s; a task is written `- [ ] …`", l.name(), strings.Trim(fmt.Sprintf("%v", list.Strays[:min(len(list.Strays), 10)]), "[]"))
 	}
 	if list.Whole && p.night != nil {
 		l.Say("%s has no checklist (`- [ ] …`), so all of it is one task", l.name())

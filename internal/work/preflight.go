@@ -28,7 +28,7 @@ func (l *loop) prepare(ctx context.Context, p plan) error {
 	if p.last != nil {
 		noteCrash(p.last)
 	}
-	renewed, err := l.grantBudget()
+	renewed, err := l.grantBudget(ctx)
 	if err != nil {
 		return err
 	}
@@ -45,7 +45,7 @@ func (l *loop) prepare(ctx context.Context, p plan) error {
 		}
 	}
 	if err != nil && made {
-		l.discardTree(ctx)
+		l.discardTree(context.WithoutCancel(ctx))
 	}
 	if errors.Is(err, run.ErrTreeBusy) {
 		l.Say("another run is at work in %s; let it finish, or end it with `agentrelay stop`", l.night.Tree)
@@ -62,6 +62,9 @@ func noteCrash(n *night.Night) {
 	for _, t := range n.Tasks {
 		if last := len(t.Turns) - 1; last >= 0 && t.Turns[last].Ended.IsZero() {
 			t.Turns[last].Cause = night.Interrupted
+		}
+		if last := len(t.Waits) - 1; last >= 0 && t.Waits[last].Ended.After(n.Latest().Seen) {
+			t.Waits[last].Ended = n.Latest().Seen
 		}
 	}
 }
@@ -153,7 +156,7 @@ func (l *loop) acceptBaseline(e *gate.Evidence) error {
 	for _, hint := range l.explain(e.Feedback()) {
 		l.Say("%s", hint)
 	}
-	err := l.Ask("No task is done until that passes, so the agent would have to mend it too. Start anyway?")
+	err := l.ask(l.ctx(), "No task is done until that passes, so the agent would have to mend it too. Start anyway?")
 	if errors.Is(err, ui.ErrNoTerminal) {
 		l.Say("nothing was started; mend that, or pass --yes to leave it to the agent")
 		return ui.No

@@ -2,14 +2,19 @@ package work
 
 import (
 	"slices"
+	"time"
 
 	"agentrelay/internal/journal"
 	"agentrelay/internal/run"
 	"agentrelay/internal/state"
 )
 
-// mostRefusals is how often one turn may be refused the same thing.
-const mostRefusals = 5
+// A turn is stopped at mostRefusals of the same thing, unless there was a lull in
+// refusals between: in hours of good work they add up.
+const (
+	mostRefusals = 10
+	lull         = 10 * time.Minute
+)
 
 // refusals follows a run's events in the journal.
 type refusals struct {
@@ -19,6 +24,7 @@ type refusals struct {
 	distinct []*journal.Event
 	// counts is by what was refused, since the turn began.
 	counts map[string]int
+	latest time.Time
 	// repeated is the refusal that came too often in this turn, if any.
 	repeated *journal.Event
 }
@@ -40,6 +46,10 @@ func (r *refusals) read() (active bool) {
 			active = true
 			continue
 		}
+		if e.Time.Sub(r.latest) > lull {
+			clear(r.counts)
+		}
+		r.latest = e.Time
 		if r.counts[e.Rule+e.Reason]++; r.counts[e.Rule+e.Reason] >= mostRefusals {
 			r.repeated = e
 		}

@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"agentrelay/internal/night"
+	"agentrelay/internal/report"
 	"agentrelay/internal/ui"
+	"agentrelay/internal/unit"
 	"agentrelay/internal/words"
 )
 
@@ -17,25 +20,43 @@ func (l *loop) conclude(ctx context.Context, cause error) error {
 	r.Seen = now()
 	r.End, r.Why = l.endOf(cause)
 	saveErr := l.save()
-	l.refusals.read()
-	var status error
-	if r.End != night.Finished || n.Count(night.Done) < len(n.Tasks) || len(l.refusals.distinct) > 0 {
-		status = ui.No
+	var exit ui.Exit
+	if r.End != night.Finished || n.Count(night.Done) < len(n.Tasks) {
+		exit = ui.No
 	}
-	exit, _ := status.(ui.Exit)
 	if err := l.session.Close(ctx, int(exit)); err != nil {
 		l.Say("the end of this run is not in the journal: %v", err)
 	}
 	if r.End == night.Finished && !n.InPlace {
 		l.retire(ctx)
 	}
-	summary := l.summary()
+	concerns := l.concerns(ctx)
+	if len(concerns) > 0 {
+		exit = ui.No
+	}
+	summary := l.summary(concerns)
 	l.Print("%s", summary)
 	l.notify(string(r.End), summary+"\n")
 	if saveErr != nil {
 		return saveErr
 	}
-	return status
+	return exit
+}
+
+// concerns returns a line for each thing in the night's report that needs the owner,
+// besides how the tasks came out.
+func (l *loop) concerns(ctx context.Context) (lines []string) {
+	r, err := report.Build(ctx, report.Request{Trusted: l.Trusted, Tree: l.From, ID: l.night.ID})
+	if err != nil {
+		return []string{"the report could not be made: " + ui.Brief(err.Error())}
+	}
+	outcomes := []report.Concern{report.Unfinished, report.NothingDone, report.UnitFailed, report.UnitUnverified}
+	for _, f := range r.Attention {
+		if !slices.Contains(outcomes, f.Kind) {
+			lines = append(lines, strings.TrimSpace(ui.Brief(f.Text)+" "+ui.Brief(f.Literal)))
+		}
+	}
+	return lines
 }
 
 func (l *loop) endOf(cause error) (night.End, string) {
@@ -45,12 +66,14 @@ func (l *loop) endOf(cause error) (night.End, string) {
 		return night.Finished, ""
 	} else if stopped := context.Cause(l.ctx()); stopped != nil {
 		return night.Stopped, stopped.Error()
+	} else if unit.Refused(cause) {
+		return night.Stuck, l.secrets.String(cause.Error())
 	}
 	return night.Fault, l.secrets.String(cause.Error())
 }
 
 // summary tells how the night stands, and ends with the commands that come next.
-func (l *loop) summary() string {
+func (l *loop) summary(concerns []string) string {
 	const listed = 30
 	n, r := l.night, l.night.Latest()
 	lines := []string{fmt.Sprintf("%s: %d of %s done; %s", l.name(), n.Count(night.Done), count(len(n.Tasks), "task", "tasks"), l.sofar())}
@@ -65,7 +88,9 @@ func (l *loop) summary() string {
 		if t.ParkedCommit != "" {
 			line += " (parked on " + t.Parked + ")"
 		}
-		lines = append(lines, line)
+		if lines = append(lines, line); t.Why != "" {
+			lines = append(lines, fmt.Sprintf("  %-10s  %s", "", ui.Brief(t.Why)))
+		}
 	}
 	if left := n.Count(night.Waiting); left > 0 {
 		lines = append(lines, fmt.Sprintf("  %s not started", count(left, "task", "tasks")))
@@ -73,7 +98,14 @@ func (l *loop) summary() string {
 	if n.InPlace && n.Count(night.Working) > 0 {
 		lines = append(lines, "The unfinished task's changes are in your tree, uncommitted.")
 	}
-	lines = append(append(lines, l.session.Summary()...), "Next:", "  agentrelay report")
+	if len(concerns) > 0 {
+		lines = append(lines, "Needs your attention:")
+	}
+	for _, concern := range concerns[:min(len(concerns), listed)] {
+		lines = append(lines, "  "+concern)
+	}
+	lines = append(lines, n.Isolation.Blocked(r.End == night.Stuck)...)
+	lines = append(lines, "Next:", "  agentrelay report")
 	if n.Count(night.Done) > 0 && !n.InPlace {
 		lines = append(lines, "  agentrelay accept "+words.Quote(n.Branch))
 	}

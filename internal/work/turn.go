@@ -8,11 +8,9 @@ import (
 	"time"
 
 	"agentrelay/internal/agent"
-	"agentrelay/internal/config"
 	"agentrelay/internal/night"
 	"agentrelay/internal/stream"
 	"agentrelay/internal/supervise"
-	"agentrelay/internal/ui"
 )
 
 // A watch follows one turn of the agent.
@@ -25,6 +23,8 @@ type watch struct {
 	// alive is when it last showed progress, and saved when the record was last written.
 	alive, saved time.Time
 	steps        int
+	// resumed is set if the turn goes on with a conversation.
+	resumed bool
 	// slept is set if the machine did so after the last progress.
 	slept bool
 }
@@ -48,13 +48,15 @@ func (j *job) turn(attempt int) error {
 	j.Say("%s attempt %d of %d (so far %s)", j.label(), attempt, j.night.Budget.Attempts, j.sofar())
 
 	w := &watch{job: j, record: j.lastTurn(), output: stream.New(j.worker.profile(), j.Totals), alive: time.Now(), saved: time.Now()}
+	w.resumed = next.Resume != ""
 	exit, err := w.run(next)
 	w.record.Ended, w.record.Exit = now(), exit
 	if err != nil || j.ctx().Err() != nil {
 		w.record.Cause = night.Interrupted
 		return cmp.Or(err, j.ctx().Err())
 	}
-	w.diagnose(next.Resume != "")
+	w.night.Isolation = new(w.session.Isolation())
+	w.diagnose()
 	return w.react()
 }
 
@@ -85,7 +87,7 @@ func (w *watch) run(next agent.Turn) (exit int, err error) {
 	}()
 	ticks := time.NewTicker(tick)
 	defer ticks.Stop()
-	w.clock.start()
+	w.noteSleep(false)
 	for w.show("working"); ; {
 		select {
 		case line, open := <-pipes.lines:
@@ -131,7 +133,7 @@ func (w *watch) hear(l line) error {
 // check stops the agent if it is past a limit.
 func (w *watch) check() error {
 	const heartbeat = 10 * time.Second
-	if w.noteSleep() {
+	if w.noteSleep(true) {
 		w.slept, w.alive = true, time.Now()
 	}
 	if w.refusals.read() && w.output.Trouble == nil {
@@ -170,82 +172,4 @@ func (w *watch) stop(cause night.Cause, detail string) {
 		w.record.Cause, w.record.Detail = cause, detail
 		w.halt()
 	}
-}
-
-// diagnose settles why the turn ended, where that was not by the agent's choice.
-func (w *watch) diagnose(resumed bool) {
-	const longestDetail = 500
-	t, out := w.record, w.output
-	if w.noteSleep() {
-		w.slept = true
-	}
-	if t.Cause == "" && (t.Exit != 0 && !out.Over || out.Failed) {
-		t.Cause, t.Detail = night.AgentError, fmt.Sprintf("the agent exited with status %d", t.Exit)
-		if out.Complaint != "" {
-			t.Detail += ": " + out.Complaint
-		}
-	}
-	if t.Cause != night.AgentError && t.Cause != night.Silence {
-		return
-	}
-	switch trouble := out.Trouble; {
-	case trouble != nil && (trouble.Cause != night.LostSession || resumed) && (trouble.Cause != night.AgentError || !w.slept):
-		t.Cause, t.Detail, t.Until = trouble.Cause, trouble.Text, trouble.Until
-	case w.slept:
-		t.Cause = night.Sleep
-	case t.Cause == night.Silence && out.Steps == 0 && w.worker.known != nil:
-		// OpenCode says nothing at all while it can't connect.
-		t.Cause, t.Detail = night.Network, "the model never answered"
-	}
-	t.Detail = w.secrets.Clip(t.Detail, longestDetail)
-}
-
-// react ends the run if the turn's end calls for that.
-func (w *watch) react() error {
-	const notExecutable, notFound = 126, 127
-	t, title := w.record, w.worker.title()
-	if w.output.Steps > 0 && w.worker.known != nil {
-		w.waits = 0
-	}
-	if t.Cause == "" && t.Usage.USD == nil {
-		w.noteUnpriced()
-	}
-	switch t.Cause {
-	case night.TimeBudget, night.MoneyBudget:
-		return overBudget(w.night.Budget, t.Cause)
-	case night.LostSession:
-		w.Session, w.Totals = "", night.Usage{}
-		w.Say("%s the conversation can't be resumed, so a new one starts", w.label())
-	case night.Login, night.Network:
-		if err := w.modelRefused(); err != nil || t.Cause == night.Network {
-			return err
-		}
-		return &ending{night.Stuck, fmt.Sprintf("%s is not logged in (%s); log in or set its key", title, ui.Brief(t.Detail))}
-	case night.Credit:
-		return &ending{night.Stuck, fmt.Sprintf("%s has no credit (%s); add some", title, ui.Brief(t.Detail))}
-	case night.AgentError:
-		// An agent that can't start would fail every task alike.
-		first := len(w.verdicts()) == 0 && w.output.Steps == 0 && w.worker.known != nil
-		if first || w.output.Steps <= 1 && (t.Exit == notExecutable || t.Exit == notFound) {
-			t.Cause = night.NoStart
-			return &ending{night.Stuck, fmt.Sprintf("%s did not get started (%s); try its command by hand", title, ui.Safe(t.Detail))}
-		}
-	}
-	return nil
-}
-
-// modelRefused returns the ending for an agent that never got through because its
-// model's host is not allowed. No wait would mend that.
-func (w *watch) modelRefused() error {
-	w.refusals.read()
-	reached := false
-	for _, t := range w.night.Tasks {
-		reached = reached || t.Claim != "" || t.Usage().Tokens != nil && t.Usage().Tokens.Total() > 0
-	}
-	for _, e := range w.refusals.distinct {
-		if !reached && w.output.Steps == 0 && e.Rule == string(config.NetworkRule) && e.Host != "" {
-			return &ending{night.Stuck, fmt.Sprintf("%s can't reach its model, and %s was refused; to allow it: `%s`", w.worker.title(), ui.Safe(e.Host), ui.Safe(e.Fix))}
-		}
-	}
-	return nil
 }

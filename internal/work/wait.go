@@ -11,21 +11,29 @@ import (
 // tick is how often the loop looks at the clock and the journal.
 const tick = 500 * time.Millisecond
 
-// A clock notices that the machine has slept, by a jump of the wall clock between ticks.
-type clock struct{ last time.Time }
-
-func (c *clock) start() { c.last = now() }
-
-// nap returns the sleep that ended at this time, if there was one.
-func (c *clock) nap(at time.Time) (wait night.Wait, slept bool) {
-	const shortest = 30 * time.Second
-	wait, c.last = night.Wait{Cause: night.Sleep, Began: c.last, Ended: at}, at
-	return wait, wait.Ended.Sub(wait.Began) >= shortest
+// A clock notices that the machine has slept.
+type clock struct {
+	// last is the time of the latest look, by the wall clock and the monotonic one.
+	last time.Time
 }
 
-// noteSleep records any sleep since the last tick.
-func (j *job) noteSleep() bool {
-	wait, slept := j.clock.nap(now())
+// nap returns the sleep since the last look, if there was one. The monotonic clock
+// stands still in a sleep, but not in a paused virtual machine: that shows only to a
+// caller who is ticking, and so would have looked sooner.
+func (c *clock) nap(ticking bool) (wait night.Wait, slept bool) {
+	const shortest = 30 * time.Second
+	at := time.Now()
+	length := at.Round(0).Sub(c.last)
+	if !ticking {
+		length -= at.Sub(c.last)
+	}
+	c.last = at
+	return night.Wait{Cause: night.Sleep, Began: now().Add(-length), Ended: now()}, length >= shortest
+}
+
+// noteSleep records any sleep since the last call.
+func (j *job) noteSleep(ticking bool) bool {
+	wait, slept := j.clock.nap(ticking)
 	if slept {
 		j.Waits = append(j.Waits, wait)
 		j.Say("%s the machine slept for %s", j.label(), span(wait.Ended.Sub(wait.Began)))
@@ -71,19 +79,26 @@ func (j *job) waitOut() error {
 		j.notify("waiting", fmt.Sprintf("%s is held up at task %s, and tries again at %s: %s\n", j.name(), j.label(), clockTime(until), why))
 	}
 	j.Waits = append(j.Waits, night.Wait{Cause: last.Cause, Began: now(), Ended: until})
-	if err := j.save(); err != nil {
-		return err
-	}
 	j.show(fmt.Sprintf("waiting until %s (%s)", clockTime(until), last.Cause))
-	// A timer stands still while the machine sleeps.
-	for now().Before(until) && j.ctx().Err() == nil {
+	err := j.idle(until)
+	j.Waits[len(j.Waits)-1].Ended = now()
+	j.noteSleep(false)
+	return err
+}
+
+// idle waits in short steps, as a timer stands still while the machine sleeps.
+func (l *loop) idle(until time.Time) error {
+	for now().Before(until) {
+		if err := l.save(); err != nil {
+			return err
+		}
 		select {
-		case <-j.ctx().Done():
-		case <-time.After(min(time.Until(until), 10*time.Second)):
+		case <-l.ctx().Done():
+			return l.ctx().Err()
+		case <-time.After(min(time.Until(until), time.Minute)):
 		}
 	}
-	j.Waits[len(j.Waits)-1].Ended = now()
-	return j.ctx().Err()
+	return nil
 }
 
 // clockTime writes a time as the owner's clock shows it.

@@ -12,7 +12,6 @@ package work
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -97,10 +96,15 @@ func Run(ctx context.Context, terminal *ui.Terminal, o Options) error {
 	if l.worker, err = newWorker(o); err != nil {
 		return err
 	}
-	if err := l.prepare(ctx, p); err != nil {
+	ctx, stop := heedSignals(ctx)
+	defer stop()
+	if err := l.prepare(ctx, p); err != nil && ctx.Err() != nil {
+		l.Say("interrupted before any work")
+		return ui.No
+	} else if err != nil {
 		return err
 	}
-	return l.conclude(ctx, l.work(ctx))
+	return l.conclude(context.WithoutCancel(ctx), l.work())
 }
 
 // open starts the session, in the night's tree.
@@ -114,20 +118,20 @@ func (l *loop) open(ctx context.Context) (err error) {
 }
 
 // work takes the tasks in order, until the last is finished or the run must end.
-func (l *loop) work(ctx context.Context) error {
+func (l *loop) work() error {
 	const mostParked = 3
 	if l.Ready != nil {
 		if err := l.Ready(l.file("log")); err != nil {
 			return err
 		}
 	}
-	defer l.heedSignals()()
-	defer l.keepAwake(ctx)()
+	defer l.keepAwake()()
 	l.status = newStatus(l.Terminal)
 	l.Terminal = l.status.Terminal
 	defer l.status.close()
 
 	parked := 0
+	l.clock.last = time.Now()
 	for i, t := range l.night.Tasks {
 		if t.Finished() {
 			continue
@@ -148,19 +152,23 @@ func (l *loop) work(ctx context.Context) error {
 	return nil
 }
 
-var errInterrupted = errors.New("interrupted")
-
-// heedSignals lets Ctrl-C and its kin end the session in good order, until stop is called.
-func (l *loop) heedSignals() (stop func()) {
-	heeded := slices.DeleteFunc([]os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP}, signal.Ignored)
+// heedSignals returns a context that Ctrl-C and its kin end, unless they are
+// ignored, as under nohup.
+func heedSignals(ctx context.Context) (context.Context, context.CancelFunc) {
 	// A closed pipe, as to `head`, must not end the night.
-	ignored := make(chan os.Signal, 1)
-	signal.Notify(ignored, syscall.SIGPIPE)
-	caught, release := signal.NotifyContext(context.Background(), heeded...)
-	forget := context.AfterFunc(caught, func() { l.session.End(errInterrupted) })
-	return func() {
-		forget()
-		release()
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	return signal.NotifyContext(ctx, slices.DeleteFunc([]os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP}, signal.Ignored)...)
+}
+
+// ask is [Options.Ask], but returns when ctx ends.
+func (l *loop) ask(ctx context.Context, question string) error {
+	answer := make(chan error, 1)
+	go func() { answer <- l.Ask(question) }()
+	select {
+	case err := <-answer:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
 	}
 }
 

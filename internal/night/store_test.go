@@ -1,0 +1,37 @@
+package night
+
+import (
+	"os"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"agentrelay/internal/state"
+)
+
+func TestListReturnsWhatItCanRead(t *testing.T) {
+	dir := state.Dir(t.TempDir())
+	day := func(n int) Run { return Run{Began: time.Date(2026, 1, n, 0, 0, 0, 0, time.UTC)} }
+	resumed := &Night{ID: "a", Runs: []Run{day(1), day(3)}, Tasks: []*Task{{Turns: []Turn{{Usage: Usage{USD: new(0.0)}}, {}}}}}
+	between := &Night{ID: "b", Runs: []Run{day(2)}}
+	for _, n := range []*Night{resumed, between} {
+		if err := n.Save(dir); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for name, text := range map[string]string{"torn": `{"version":1,`, "newer": `{"version":2}`, "hollow": `{"version":1}`} {
+		if err := os.WriteFile(Dir(dir)+"/"+name+".json", []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	nights, err := List(dir)
+	if !reflect.DeepEqual(nights, []*Night{between, resumed}) {
+		t.Errorf("got %+v", nights)
+	}
+	for _, want := range []string{"torn.json is damaged", "newer.json has version 2", "hollow.json is damaged"} {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got the error %v, want %q", err, want)
+		}
+	}
+}

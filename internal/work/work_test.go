@@ -1,0 +1,89 @@
+package work
+
+import (
+	"io"
+	"testing"
+	"time"
+
+	"agentrelay/internal/agent"
+	"agentrelay/internal/night"
+	"agentrelay/internal/stream"
+	"agentrelay/internal/ui"
+)
+
+func TestWhyATurnEnded(t *testing.T) {
+	const step, limited = `{"type":"user"}`, `{"type":"system","subtype":"api_retry","error_status":429}`
+	for _, c := range []struct {
+		name           string
+		lines          []string
+		exit           int
+		stopped        night.Cause
+		asleep, resume bool
+		want           night.Cause
+	}{
+		{name: "it finished", lines: []string{step, `{"type":"result"}`}, asleep: true},
+		{name: "it finished, and had to be ended", lines: []string{step, `{"type":"result"}`}, exit: 143},
+		{name: "it crashed", lines: []string{step}, exit: 1, want: night.AgentError},
+		{name: "it crashed on waking", lines: []string{step}, exit: 1, asleep: true, want: night.Sleep},
+		{name: "it hung on waking", lines: []string{step}, stopped: night.Silence, asleep: true, want: night.Sleep},
+		{name: "it hung", lines: []string{step}, stopped: night.Silence, want: night.Silence},
+		{name: "it retried in vain", lines: []string{step, limited}, stopped: night.Silence, want: night.RateLimit},
+		{name: "it was never answered", stopped: night.Silence, want: night.Network},
+		{name: "it could not resume", exit: 1, resume: true, want: night.LostSession},
+		{name: "it met the owner's own cap", lines: []string{step, `{"type":"result","subtype":"error_max_budget_usd"}`}, exit: 1, want: night.AgentError},
+	} {
+		l := &loop{Terminal: &ui.Terminal{Err: io.Discard}, night: &night.Night{}, worker: worker{known: agent.Recognize([]string{"claude"})}}
+		if l.clock.last = time.Now(); c.asleep {
+			l.clock.last = now().Add(-time.Hour)
+		}
+		w := &watch{
+			job: &job{loop: l, Task: &night.Task{}}, record: &night.Turn{Exit: c.exit, Cause: c.stopped},
+			output: stream.New("claude", night.Usage{}), resumed: c.resume,
+		}
+		for _, line := range c.lines {
+			w.output.Stdout([]byte(line))
+		}
+		if w.diagnose(); w.record.Cause != c.want || c.asleep != (len(w.Waits) == 1) {
+			t.Errorf("%s: got %q and the waits %v, want %q", c.name, w.record.Cause, w.Waits, c.want)
+		}
+	}
+}
+
+func TestWhatCountsAgainstTheBudget(t *testing.T) {
+	at := func(hour int) time.Time { return time.Date(2026, 1, 1, hour, 0, 0, 0, time.UTC) }
+	turn := func(hour int, usd float64) night.Turn {
+		return night.Turn{Began: at(hour), Usage: night.Usage{USD: &usd}}
+	}
+	n := &night.Night{
+		Runs: []night.Run{
+			{Began: at(0), Seen: at(2), End: night.OutOfMoney},
+			{Began: at(3), Seen: at(4), End: night.Crashed, Renewed: true},
+			{Began: at(10), Seen: at(20), End: night.Stopped},
+		},
+		Tasks: []*night.Task{{
+			Turns: []night.Turn{turn(1, 20), turn(3, 1), turn(10, 2)},
+			Waits: []night.Wait{{Cause: night.Sleep, Began: at(11), Ended: at(18)}, {Cause: night.RateLimit, Began: at(18), Ended: at(19)}},
+		}},
+	}
+	if usd, took := spent(n); usd != 3 || took != 4*time.Hour {
+		t.Errorf("got $%g and %v, want $3 and 4h", usd, took)
+	}
+}
+
+func TestPausesGrow(t *testing.T) {
+	ended := now()
+	for _, c := range []struct {
+		earlier     int
+		reset, want time.Duration
+	}{
+		{0, -time.Hour, 2 * time.Second},
+		{2, 0, 18 * time.Second},
+		{1000, 0, 10 * time.Minute},
+		{0, 5 * time.Hour, 5*time.Hour + time.Second},
+		{0, 1000 * 24 * time.Hour, 2 * time.Second},
+	} {
+		if got := pause(&night.Turn{Ended: ended, Until: ended.Add(c.reset)}, c.earlier).Sub(ended); got != c.want {
+			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+}
