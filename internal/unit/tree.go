@@ -1,6 +1,8 @@
 package unit
 
 import (
+	"sync"
+
 	"agentrelay/internal/checkpoint"
 	"agentrelay/internal/forbid"
 	"agentrelay/internal/gate"
@@ -35,7 +37,9 @@ func In(trusted *trust.Record, root string) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	store, forbidden := snapshot.Open(trusted.State.Snapshots()), forbid.New(trusted.Config.Guards, root, trusted.Home).Forbids
+	// Making the list takes a hundred system calls, and a clean tree never asks.
+	list := sync.OnceValue(func() *forbid.List { return forbid.New(trusted.Config.Guards, root, trusted.Home) })
+	store, forbidden := snapshot.Open(trusted.State.Snapshots()), func(rel string) bool { return list().Forbids(rel) }
 	t := &Tree{
 		Root: root, trusted: trusted, git: git, forbidden: forbidden, evidence: gate.Store(trusted.State.Evidence()),
 		snapshots: &snapshot.Tree{Store: store, Repo: git, Forbidden: forbidden},
