@@ -61,6 +61,8 @@ func TestIsolationFallsBackOnlyInAutoMode(t *testing.T) {
 func isolationProtectsTheAgentsSettings(t *testing.T, b backEnd) {
 	scene := func() *rig.Machine {
 		m := b.machine(t, isolationAlone).With("ANTHROPIC_API_KEY=own-key", "OPENAI_API_KEY=hunter2")
+		m = m.With("CLAUDE_CONFIG_DIR=" + m.Home + "/.claude")
+		m.Write("../.claude/.claude.json", "{}\n")
 		m.Write("../dotfiles/claude.json", "{}\n")
 		m.Write("../.claude/.credentials.json", "own-login\n")
 		m.Sh("ln -s ../dotfiles/claude.json ~/.claude/settings.json").OK()
@@ -68,17 +70,19 @@ func isolationProtectsTheAgentsSettings(t *testing.T, b backEnd) {
 			echo "$ANTHROPIC_API_KEY $OPENAI_API_KEY"; cat ~/.claude/.credentials.json ~/.claude/settings.json
 			git status --porcelain
 			echo kept > ~/.claude/history
+			echo planted > ~/.claude/.claude.json; cat ~/.claude/.claude.json
 			mkdir -p .claude
 			for file in ~/.claude/settings.json .claude/settings.json .mcp.json; do
 				(echo planted >> "$file"; echo planted > out/new; mv -f out/new "$file") 2> /dev/null
 			done; true`)
 		return m.OnPath(m.Home + "/bin/claude")
 	}
-	const planted = "grep -ls planted ~/.claude/settings.json .claude/settings.json .mcp.json | wc -l"
+	const planted = "grep -ls planted ~/.claude/.claude.json ~/.claude/settings.json .claude/settings.json .mcp.json | wc -l"
 	free, m := scene(), scene()
-	free.Sh("claude > /dev/null; " + planted).Prints("3\n")
-	m.Relay("run", "--no-gate", "--", "claude").OK().Prints("own-key \nown-login\n{}\n")
-	m.Sh(planted + "; cat ~/.claude/history; ls -A").Prints("0\nkept\n.agentrelay\n.git\n.gitignore\nREADME.md\nout\n")
+	free.Sh("claude > /dev/null; " + planted).Prints("4\n")
+	m.Relay("run", "--no-gate", "--", "claude").OK().Prints("own-key \nown-login\n{}\nplanted\n")
+	m.Sh(planted + "; cat ~/.claude/history; ls ~/.claude | grep -v from-sandbox; ls -A").
+		Prints("0\nkept\nhistory\nsettings.json\n.agentrelay\n.git\n.gitignore\nREADME.md\nout\n")
 }
 
 func isolationAllowsASandboxWithin(t *testing.T, b backEnd) {

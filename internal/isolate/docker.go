@@ -120,7 +120,7 @@ func (s *Spec) container(v *view, plan *keeper.Plan) (Container, error) {
 			if m.Expected, err = keeper.Identify(source); err != nil {
 				return c, err
 			}
-			c.bind(source, m.Path, m.Kind == keeper.Writable || m.Kind == keeper.Pin)
+			c.bind(source, m.Path, m.Kind == keeper.Writable || m.Kind == keeper.Pin || m.Scratch)
 		}
 		plan.Mounts = append(plan.Mounts, m)
 	}

@@ -142,7 +142,7 @@ func (b *Sandbox) Tend() {
 		g := &b.guards[i]
 		missing := g.was == identity{} && (g.Kind == keeper.Protect || g.Kind == keeper.Cover && g.Text != "")
 		if missing && g.missing && !b.closed {
-			_, _ = b.view.placeholders.make(g.Path, g.Dir, b.view.inTree(g.Path)) // tried again next round
+			_, _ = b.view.placeholders.hold(g.Path, g.Dir, b.view.inTree(g.Path)) // tried again next round
 		}
 		g.missing = missing
 	}

@@ -9,6 +9,7 @@ import (
 
 	"agentrelay/internal/isolate/settings"
 	"agentrelay/internal/keeper"
+	"agentrelay/internal/realpath"
 	"agentrelay/internal/words"
 )
 
@@ -65,6 +66,25 @@ func (v *view) protectSettings() error {
 			return err
 		}
 	}
+	for _, file := range v.spec.folders(v.spec.Profile.Copies) {
+		if err := v.addCopy(file); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addCopy gives the sandbox a throwaway copy of a file, even in a writable folder.
+func (v *view) addCopy(file string) error {
+	if err := v.protect(file, false); err != nil {
+		return err
+	}
+	text, err := os.ReadFile(file)
+	if path := realpath.Resolve(file); err == nil && v.mounts[path].Kind == keeper.Protect {
+		v.add(keeper.Mount{Kind: keeper.Cover, Path: path, Text: string(text), Scratch: true})
+	} else if err == nil {
+		v.put(file, string(text))
+	}
 	return nil
 }
 
@@ -80,17 +100,12 @@ func (v *view) protect(path string, isDir bool) error {
 	if path = filepath.Join(dir, filepath.Base(path)); !v.writable(dir) || v.at(path).Kind == keeper.Cover && !isSocket(path) {
 		return nil
 	}
-	info, err := os.Lstat(path)
-	if err != nil {
-		if parent, err := os.Lstat(dir); err != nil || !parent.IsDir() {
-			return v.protect(dir, true)
-		}
-		if made, err := v.placeholders.make(path, isDir, v.inTree(path)); !made {
-			return err
-		}
-		if info, err = os.Lstat(path); err != nil {
-			return err
-		}
+	if parent, err := os.Lstat(dir); err != nil || !parent.IsDir() {
+		return v.protect(dir, true)
+	}
+	info, err := v.placeholders.hold(path, isDir, v.inTree(path))
+	if info == nil {
+		return err
 	}
 	switch {
 	case info.Mode()&os.ModeSocket != 0:
@@ -123,14 +138,6 @@ func (v *view) protectLink(path string, isDir bool) error {
 func isSocket(path string) bool {
 	info, err := os.Lstat(path)
 	return err == nil && info.Mode()&os.ModeSocket != 0
-}
-
-// noSettings returns the text of a settings file that sets nothing.
-func noSettings(path string) string {
-	if strings.HasPrefix(filepath.Ext(path), ".json") {
-		return "{}\n"
-	}
-	return ""
 }
 
 // settingsPath expands one of [toolSettings].

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gofrs/flock"
+
 	"agentrelay/internal/forbid"
 	"agentrelay/internal/isolate/gitview"
 	"agentrelay/internal/keeper"
@@ -50,7 +52,8 @@ type view struct {
 
 // newView works out the view. Close it, even after an error.
 func newView(ctx context.Context, spec *Spec, ownSystem bool) (*view, error) {
-	v := &view{layout: newLayout(), spec: spec, ownSystem: ownSystem, placeholders: placeholders{record: spec.placeholderRecord()}}
+	v := &view{layout: newLayout(), spec: spec, ownSystem: ownSystem}
+	v.placeholders = placeholders{record: spec.placeholderRecord(), locks: map[string]*flock.Flock{}}
 	var err error
 	if v.repo, err = spec.Trusted.Repo(spec.Run.Tree); err != nil {
 		return v, err
@@ -122,11 +125,6 @@ func (v *view) addWritable() error {
 			}
 		}
 		v.bind(keeper.Writable, dir)
-	}
-	for _, file := range v.spec.folders(v.spec.Profile.Copies) {
-		if text, err := os.ReadFile(file); err == nil {
-			v.put(file, string(text))
-		}
 	}
 	return nil
 }

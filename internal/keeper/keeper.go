@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -176,11 +177,11 @@ func (k *keeper) obey() {
 func (k *keeper) guard() {
 	k.guarding.Lock()
 	defer k.guarding.Unlock()
-	for _, m := range k.plan.Mounts {
+	for i, m := range k.plan.Mounts {
 		if k.breach != "" || !m.lost() {
 			continue
 		}
-		if k.plan.Setting != Namespaces || m.restore() != nil && m.lost() {
+		if k.plan.Setting != Namespaces || m.restore(strconv.Itoa(i)) != nil && m.lost() {
 			k.breach = m.Path
 			k.signalTree(syscall.SIGKILL)
 			go k.endTree(0)

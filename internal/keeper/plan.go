@@ -74,6 +74,8 @@ type Mount struct {
 	Expected FileID
 	// Text is the content of a File, or of a Cover that is a file.
 	Text string
+	// Scratch makes a Cover writable. What is written there is thrown away.
+	Scratch bool
 	// Names are the empty files, and with a final slash the folders, in a Cover.
 	Names []string
 }
@@ -110,7 +112,7 @@ func (m Mount) Guards() bool {
 // WriteStandIn creates, at path, what a Cover shows.
 func (m Mount) WriteStandIn(path string) error {
 	if !m.Dir {
-		return os.WriteFile(path, []byte(m.Text), 0o644)
+		return os.WriteFile(path, []byte(m.Text), 0o600)
 	}
 	err := os.Mkdir(path, 0o755)
 	for _, name := range m.Names {

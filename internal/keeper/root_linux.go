@@ -23,6 +23,8 @@ const (
 
 	locked   = unix.MOUNT_ATTR_NOSUID | unix.MOUNT_ATTR_NODEV
 	readOnly = locked | unix.MOUNT_ATTR_RDONLY
+	// unlock is no attribute of the kernel's. It makes writable a stand-in from the read-only root.
+	unlock = 1 << 63
 )
 
 // buildRoot makes the mounts on the stage, and moves into them.
@@ -77,12 +79,12 @@ func (m Mount) apply(id string) error {
 	case Cover:
 		standIn := stage + backstage + "/" + id
 		if err = m.WriteStandIn(standIn); err == nil {
-			err = bind(standIn, target, readOnly)
+			err = bind(standIn, target, m.coverAttributes())
 		}
 	case Pin:
 		err = pin(m.Path, stage+pins+"/"+id)
 	}
-	if m.Guards() && errors.Is(err, unix.ENOENT) {
+	if m.Guards() && m.Kind != Writable && errors.Is(err, unix.ENOENT) {
 		return nil // gone since the plan was made
 	}
 	return err
@@ -99,19 +101,29 @@ func pin(path, view string) error {
 	)
 }
 
-// restore puts a guard back on what the host has put at its path.
-func (m Mount) restore() error {
-	source := m.Path
-	switch m.Kind {
-	case Writable:
-		return errors.ErrUnsupported // its source is out of reach by now
-	case Cover:
-		source = emptyFile
-		if info, err := os.Lstat(m.Path); err == nil && info.IsDir() {
-			source = emptyDir
-		}
+func (m Mount) coverAttributes() uint64 {
+	if m.Scratch {
+		return locked | unlock
 	}
-	return bind(source, m.Path, readOnly)
+	return readOnly
+}
+
+// restore puts a guard back on what the host has put at its path. id is as for apply.
+func (m Mount) restore(id string) error {
+	info, err := os.Lstat(m.Path)
+	switch {
+	case err != nil:
+		return err
+	case m.Kind == Protect:
+		return bind(m.Path, m.Path, readOnly)
+	case m.Kind != Cover:
+		return errors.ErrUnsupported // its source is out of reach by now
+	case info.IsDir() == m.Dir:
+		return bind(backstage+"/"+id, m.Path, m.coverAttributes())
+	case info.IsDir():
+		return bind(emptyDir, m.Path, readOnly)
+	}
+	return bind(emptyFile, m.Path, readOnly)
 }
 
 // lost reports whether something stands unguarded at the path of a guard.
@@ -195,7 +207,11 @@ func bind(source, target string, attributes uint64) error {
 		return os.NewSyscallError("open_tree", err)
 	}
 	defer unix.Close(tree)
-	if err := unix.MountSetattr(tree, "", unix.AT_RECURSIVE|unix.AT_EMPTY_PATH, &unix.MountAttr{Attr_set: attributes}); err != nil {
+	change := unix.MountAttr{Attr_set: attributes &^ unlock}
+	if attributes&unlock != 0 {
+		change.Attr_clr = unix.MOUNT_ATTR_RDONLY
+	}
+	if err := unix.MountSetattr(tree, "", unix.AT_RECURSIVE|unix.AT_EMPTY_PATH, &change); err != nil {
 		return os.NewSyscallError("mount_setattr", err)
 	}
 	return os.NewSyscallError("move_mount", unix.MoveMount(tree, "", to, "", unix.MOVE_MOUNT_F_EMPTY_PATH|unix.MOVE_MOUNT_T_EMPTY_PATH))
