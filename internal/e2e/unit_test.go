@@ -216,6 +216,8 @@ func TestKilledRunsUnitEnds(t *testing.T) {
 			m.Write("next-day", "OWNER")
 			m.Relay("run", "--", "touch", "late").OK()
 			m.Sh("git show --name-only").Says("early", "late").Lacks("next-day")
+			units, _ := unit.List(dir)
+			gateWant(t, "the owner's files touched", len(units[0].OwnersTouched), 0)
 		})
 	}
 }

@@ -188,11 +188,14 @@ func (t *Tree) leave(ctx context.Context, s *slot, p pending, e Ending) error {
 	if !e.LastSeen.IsZero() && !worktree.Ours(t.trusted, t.Root) {
 		later := slices.DeleteFunc(slices.Clone(p.uncommitted), func(path string) bool {
 			info, err := os.Lstat(filepath.Join(t.Root, path))
-			return err == nil && !info.ModTime().After(e.LastSeen)
+			// If the clock was set back, times say nothing.
+			return err == nil && !info.ModTime().After(e.LastSeen) && e.LastSeen.Before(time.Now())
 		})
 		if err := t.work.HandOver(ctx, s.Baseline, later); err != nil {
 			return err
 		}
+		p.uncommitted = without(p.uncommitted, later)
+		u.Pending = p.all()
 	}
 	switch {
 	case len(u.Pending) > 0 && (u.State == Done || len(u.Reasons) == 0):
