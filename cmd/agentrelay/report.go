@@ -64,6 +64,8 @@ func (c *reportCmd) print(a *app, r *report.Report) (err error) {
 	switch c.Format {
 	case "json":
 		err = a.JSON(r)
+	case "html":
+		err = r.HTML(a.Out)
 	case "md":
 		_, err = io.WriteString(a.Out, r.Markdown())
 	default:

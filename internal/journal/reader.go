@@ -2,8 +2,6 @@ package journal
 
 import (
 	"bufio"
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -32,17 +30,12 @@ type Reader struct {
 // Events yields the events from r.At to the present end. Ranging over it again
 // yields those written since. Check [Reader.Err] afterwards.
 func (r *Reader) Events() iter.Seq[*Event] {
-	var marks [][]byte
-	for _, kind := range r.Kinds {
-		marks = append(marks, fmt.Appendf(nil, `"kind":%q`, kind))
-	}
 	return func(yield func(*Event) bool) {
 		for line := range r.lines() {
-			if marks != nil && !slices.ContainsFunc(marks, func(mark []byte) bool { return bytes.Contains(line, mark) }) {
+			if len(r.Kinds) > 0 && !slices.Contains(r.Kinds, Kind(kindOf(line))) {
 				continue
 			}
-			event := new(Event)
-			if err := json.Unmarshal(line, event); err != nil || event.V == 0 {
+			if event, ok := decode(line); !ok {
 				r.Damaged++
 			} else if !yield(event) {
 				return

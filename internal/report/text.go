@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"agentrelay/internal/ui"
-	"agentrelay/internal/unit"
 )
 
 // Text lays the report out for a terminal, in colour if asked to.
@@ -27,7 +26,7 @@ func (r *Report) Text(colour bool) string {
 	t.line("")
 	t.facts("", r.Facts)
 	for _, u := range r.Units {
-		t.line("\n%s  %s%s", t.paint(bold, fmt.Sprintf("%d. %s", u.Number, ui.Brief(u.Name))), t.paint(tint(u), u.Status()), t.mark(u.Basis))
+		t.line("\n%s  %s%s", t.paint(bold, fmt.Sprintf("%d. %s", u.Number, ui.Brief(u.Name))), t.paint(tints[toneOf(u)], u.Status()), t.mark(u.Basis))
 		t.facts("   ", u.Facts)
 	}
 	t.line("")
@@ -48,15 +47,7 @@ const (
 	cyan   style = "36"
 )
 
-func tint(u *Unit) style {
-	switch u.Status() {
-	case string(unit.Done):
-		return green
-	case string(unit.Failed):
-		return red
-	}
-	return yellow
-}
+var tints = map[tone]style{good: green, bad: red, calm: faint, warn: yellow}
 
 // A terminal collects lines whose texts have been made safe.
 type terminal struct {

@@ -8,6 +8,7 @@ import (
 
 	"agentrelay/internal/night"
 	"agentrelay/internal/ui"
+	"agentrelay/internal/unit"
 )
 
 // count reads like "1 file" or "12,000 files".
@@ -78,4 +79,26 @@ func causeWords(cause night.Cause) string {
 		return "machine asleep"
 	}
 	return ui.Safe(strings.ReplaceAll(string(cause), "-", " "))
+}
+
+// A tone picks the colour of a unit's status.
+type tone string
+
+const (
+	good tone = "good"
+	bad  tone = "bad"
+	calm tone = "calm"
+	warn tone = "warn"
+)
+
+func toneOf(u *Unit) tone {
+	switch {
+	case u.Status() == string(unit.Done):
+		return good
+	case u.State == unit.Failed:
+		return bad
+	case u.Progress == NotStarted || u.all(Undone):
+		return calm
+	}
+	return warn
 }
