@@ -62,7 +62,7 @@ func TestReportTellsANight(t *testing.T) {
 	t.Parallel()
 	pictures, pace := os.Getenv(reportPicturesVar), "0"
 	if pictures != "" {
-		pace = "3"
+		pace = "2"
 	}
 	m := reportNight(t, pace)
 	r := reportOf(m, "Round prices to whole cents=done; Support percentage discount codes=done; Make the tax tests pass for Canada=failed; "+
@@ -70,7 +70,7 @@ func TestReportTellsANight(t *testing.T) {
 	gateWant(t, "the attempts, the waits, the refusal's unit and the cost",
 		fmt.Sprintf("%d %d %d %d %.2f", r.Units[1].Attempts, r.Units[4].Attempts, len(r.Units[4].Waits), r.Refusals[0].Unit, r.Usage.Spent()), "2 1 1 4 2.73")
 	for _, format := range []string{"text", "md"} {
-		t.Log(m.Relay("report", "--format", format).Exits(1).Says("4 of 5 units done, 1 failed", "tax follows the rate", "(rate limit)").Lacks("All tests pass", m.Home).Stdout)
+		m.Relay("report", "--format", format).Exits(1).Says("4 of 5 units done, 1 failed", "tax follows the rate", "(rate limit)").Lacks("All tests pass", m.Home)
 	}
 
 	b := reportPage(m)
@@ -80,7 +80,7 @@ func TestReportTellsANight(t *testing.T) {
 	gateWant(t, "the deleted test", b.Eval(`document.querySelector("#unit-3 .del").textContent.startsWith('-test("tax follows')`), "true")
 	backgrounds := map[string]bool{}
 	for _, scheme := range []string{"light", "dark"} {
-		b.Show(1040, 1180, scheme)
+		b.Show(1040, 1290, scheme)
 		if backgrounds[b.Eval("getComputedStyle(document.body).backgroundColor")] = true; pictures != "" {
 			b.Screenshot(pictures + "/" + scheme + ".png")
 		}
@@ -109,7 +109,7 @@ const reportHostile = `</pre></title></details><script>document.title="owned"</s
 func TestReportKeepsTextAsText(t *testing.T) {
 	b := newWorkBench(t, workCheck+"budget: {attempts: 1}\n", "- [ ] good "+reportHostile+"\n- [ ] bad "+reportHostile+"\n", `
 text=$(cat $notes/hostile)
-git push "$text"
+case $task in good) git push "$text";; esac
 printf '%s\n' "$text" '`+"````"+`' '# Heading' "$text" | tee "$task${text//\//}"
 [ $task = good ] || cp bad* broken`)
 	b.Write(b.Home+"/notes/hostile", reportHostile)

@@ -64,7 +64,8 @@ func TestReportOfNothingIsNoSuccess(t *testing.T) {
 
 func TestReportCoversTheLatestRunAndShowsEarlierOnes(t *testing.T) {
 	m := reportProject(t)
-	reportRun(m, "first", "touch one; for i in 1 2 3; do git push; done; exit 3").Exits(3)
+	m.Write("Makefile", "all:\n\t-git push\n")
+	reportRun(m, "first", "touch one; make; make; make; exit 3").Exits(3)
 	first := reportOf(m, "first=done", "unfinished refused")
 	gateWant(t, "the refusals", fmt.Sprint(len(first.Refusals), first.Refusals[0].Count, " ", first.Refusals[0].Rule, " ", first.Refusals[0].Command), "1 3 git-push git push")
 
@@ -74,7 +75,7 @@ func TestReportCoversTheLatestRunAndShowsEarlierOnes(t *testing.T) {
 	m.Terminal("agentrelay", "report").Wait().OK().Says("\x1b[32mdone")
 
 	// The owner's own refused push does not push the night aside.
-	m.Sh("git push").Fails()
+	m.Sh("git push origin main").Fails()
 	reportOf(m, "second=done", "")
 	m.Relay("report").Says("1 refusal outside any run")
 

@@ -64,10 +64,10 @@ func (r *Report) findEnding() {
 		last := r.night.Latest()
 		ended("The night ended early: "+endWords(last.End), cmp.Or(last.Why, "the same command carries on where it was"))
 	case r.Kind != Run || r.from == nil:
-	case r.end == nil || r.end.Exit == nil:
+	case r.exit == nil:
 		ended("The run was cut off: its supervisor died", "")
-	case *r.end.Exit != 0:
-		ended(fmt.Sprintf("The supervised command ended with exit status %d", *r.end.Exit), "")
+	case *r.exit != 0:
+		ended(fmt.Sprintf("The supervised command ended with exit status %d", *r.exit), "")
 	}
 	waiting := slices.DeleteFunc(slices.Clone(r.Units), func(u *Unit) bool { return u.Progress != NotStarted })
 	if len(waiting) > 0 && !r.Running {

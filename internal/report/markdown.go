@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -113,12 +114,15 @@ func prose(text string) string {
 			parts = append(parts, code(word)+m[0][len(word):])
 		}
 	}
+	if parts == nil {
+		return code(text) // an empty item would make a heading of the line above
+	}
 	return blockStart.ReplaceAllString(strings.Join(parts, " "), `$1\$2`)
 }
 
 // code returns text as a code span that it can't close.
 func code(text string) string {
-	text = splitRuns(ui.Safe(text))
+	text = splitRuns(ui.Safe(cmp.Or(text, " ")))
 	ticks := fence(text, 1)
 	if len(ticks) > 1 {
 		text = " " + text + " "

@@ -190,7 +190,7 @@ type Gate struct {
 	Results []gate.Result `json:"results"`
 }
 
-// A Refusal is a command that was refused, however often.
+// A Refusal is a command that was refused, however often in one unit.
 type Refusal struct {
 	Rule    string `json:"rule"`
 	Command string `json:"command"`
@@ -198,7 +198,7 @@ type Refusal struct {
 	// Fix is the config line that would allow it, if there is one.
 	Fix   string `json:"fix,omitempty"`
 	Count int    `json:"count"`
-	// Time and Unit are those of the first. Unit is a number, or 0.
+	// Time is that of the first. Unit is a number, or 0.
 	Time time.Time `json:"time"`
 	Unit int       `json:"unit,omitempty"`
 }

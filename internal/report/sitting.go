@@ -51,8 +51,8 @@ type Sitting struct {
 	resumed time.Time
 	// from is a place in the journal before its events, if the journal still has its start.
 	from *journal.Position
-	// end is the event that closed its last run, if there is one.
-	end *journal.Event
+	// exit is the status that its last run ended with, unless that was cut off.
+	exit *int
 	// refused counts the refusals of a shell's sitting.
 	refused int
 }
@@ -155,12 +155,13 @@ func (h *History) readRuns(dir state.Dir) (strays []stray, err error) {
 	for e := range reader.Events() {
 		switch s, last := h.byRun[e.Run], len(strays)-1; {
 		case e.Kind == journal.RunStart:
-			if s = h.ofRun(e.Run, e.Command, e.Time); e.Run == s.runs[0] {
+			if s = h.ofRun(e.Run, e.Command, e.Time); e.Run == s.runs[0] && s.from == nil {
 				s.from = new(reader.At)
 			}
 		case e.Kind == journal.RunEnd && s != nil && e.Run == s.runs[len(s.runs)-1]:
 			// A run that died is only noticed later, perhaps by days.
-			if s.end = e; e.Exit != nil {
+			if e.Exit != nil {
+				s.exit = e.Exit
 				s.reach(e.Time)
 			}
 		case e.Kind != journal.Deny || e.Run != "" || e.Minor:

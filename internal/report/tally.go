@@ -3,11 +3,12 @@ package report
 import (
 	"fmt"
 	"slices"
-	"sort"
 	"strings"
 	"time"
 
+	"agentrelay/classify/action"
 	"agentrelay/internal/journal"
+	"agentrelay/internal/state"
 )
 
 // How much of the journal a report keeps.
@@ -24,7 +25,8 @@ const (
 type tally struct {
 	*Report
 	major, minor, denied ends
-	refusals             map[[2]string]*Refusal
+	refusals             map[refusalKey]*Refusal
+	rules                map[string]bool
 
 	hosts, housekeeping, unknown, isolation, gaps, notes names
 	// fixes holds the remedy for each gap that has one.
@@ -35,15 +37,14 @@ type tally struct {
 
 // readJournal fills in the report's commands and refusals, and returns the rest.
 func readJournal(dir string, r *Report) (*tally, error) {
-	t := &tally{Report: r, refusals: map[[2]string]*Refusal{}, fixes: map[string]string{}}
+	t := &tally{Report: r, refusals: map[refusalKey]*Refusal{}, rules: map[string]bool{}, fixes: map[string]string{}}
 	r.Commands.Activity = make([]int, activityParts)
 	reader := journal.Reader{Dir: dir}
 	if r.from != nil {
 		reader.At = *r.from
 	}
 	// With no known end, a sitting is as long as its events go on.
-	open := r.Kind == None || r.Kind != Shell && (r.end == nil || r.end.Exit == nil) || r.hasOpenUnit()
-	if open && r.Kind != None {
+	if r.Kind == Shell && r.hasOpenUnit() || (r.Kind == Work || r.Kind == Run) && r.exit == nil {
 		t.findEnd(reader)
 	}
 	for e := range reader.Events() {
@@ -113,7 +114,9 @@ func (t *tally) takeVerdict(e *journal.Event) {
 		t.Commands.Activity[max(0, min(part, activityParts-1))]++
 	}
 	for _, name := range e.Unknown {
-		t.unknown.add(name)
+		if name != state.ShimName && name != action.Show(action.Unknown) {
+			t.unknown.add(name)
+		}
 	}
 	if e.Snapshot != "" {
 		t.snapshots++
@@ -133,21 +136,26 @@ func (t *tally) takeVerdict(e *journal.Event) {
 	}
 }
 
+// A refusalKey is the same for the repeats of a refusal.
+type refusalKey struct {
+	rule, command string
+	unit          int
+}
+
 func (t *tally) takeRefusal(e *journal.Event) {
 	t.Refused++
-	key := [2]string{e.Rule, e.Command}
+	key := refusalKey{e.Rule, e.Command, t.unitAt(e.Time)}
 	if known := t.refusals[key]; known != nil {
 		known.Count++
 		return
 	}
 	// A flood of one rule's refusals must not hide the first of another's.
-	if rule := [2]string{e.Rule}; t.refusals[rule] == nil && len(t.Refusals) < 2*keptRefusals {
-		t.refusals[rule] = &Refusal{}
-	} else if len(t.Refusals) >= keptRefusals {
+	if len(t.Refusals) >= keptRefusals && (t.rules[e.Rule] || len(t.rules) >= keptNames) {
 		t.RefusalsLeftOut++
 		return
 	}
-	t.refusals[key] = &Refusal{Rule: e.Rule, Command: e.Command, Reason: e.Reason, Fix: e.Fix, Count: 1, Time: e.Time, Unit: t.unitAt(e.Time)}
+	t.rules[e.Rule] = true
+	t.refusals[key] = &Refusal{Rule: e.Rule, Command: e.Command, Reason: e.Reason, Fix: e.Fix, Count: 1, Time: e.Time, Unit: key.unit}
 	t.Refusals = append(t.Refusals, t.refusals[key])
 }
 
@@ -209,7 +217,7 @@ func (n *names) add(name string) bool {
 
 func (n *names) sorted() []string {
 	list := append([]string{}, n.list...)
-	if sort.Strings(list); n.more {
+	if slices.Sort(list); n.more {
 		list = append(list, fmt.Sprintf("(and more than these %d)", keptNames))
 	}
 	return list
