@@ -23,10 +23,11 @@ test-agents:
 	CI=true go test -timeout 20m -run '^TestAgent' ./internal/e2e
 
 # The npm packages that some tests drive. Without them those tests skip.
+# CI=true keeps lefthook from installing its hooks into this checkout.
 test-tools:
 	mkdir -p .cache/npm
 	cp testdata/npm/package.json .cache/npm/
-	npm install --prefix .cache/npm --no-audit --no-fund --no-package-lock
+	CI=true npm install --prefix .cache/npm --no-audit --no-fund --no-package-lock
 
 lint:
 	go vet ./...
