@@ -14,7 +14,7 @@ import (
 func runsHeld(m *rig.Machine, then string) (cmd *exec.Cmd, wait func() rig.Result, held func() bool) {
 	m.T.Helper()
 	flock := rig.Need(m.T, "flock")
-	m.Write(".git/info/exclude", "lock\ngo\n")
+	m.Write(".git/info/exclude", "lock\ngo\nnext\n")
 	m.Write("lock", "")
 	cmd = m.Command("agentrelay", "run", "--", "sh", "-c",
 		`(setsid flock lock sleep 200 >/dev/null 2>&1 &); for i in $(seq 4000); do test -e go && break; sleep 0.05; done; `+then)
@@ -60,11 +60,12 @@ func TestRunLeavesNoProcessBehind(t *testing.T) {
 func TestRunRevivesTheDaemon(t *testing.T) {
 	t.Parallel()
 	m := rig.Installed(t, "")
-	_, wait, _ := runsHeld(m, `verb=$(echo hsup | rev); git $verb origin main`)
+	_, wait, _ := runsHeld(m, `sh ./next`)
 	if err := syscall.Kill(daemonStatus(m).PID, syscall.SIGKILL); err != nil {
 		t.Fatal(err)
 	}
 	rig.Eventually(t, "a daemon starts unasked", func() bool { return strings.Count(m.Read(m.State().Log()), "listening") > 1 })
+	m.Write("next", "git push origin main\n")
 	m.Write("go", "")
 	wait().Exits(126).Says("refused (git-push)")
 }
