@@ -64,7 +64,7 @@ func (a *attaching) setenv(name, value string) {
 }
 
 func (a *attaching) obstructed(by ...string) {
-	a.Attachment.Obstacles = append(a.Attachment.Obstacles, by...)
+	a.Obstacles = append(a.Obstacles, by...)
 }
 
 // write puts a file in the run's folder, and returns its path.

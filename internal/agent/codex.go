@@ -133,9 +133,10 @@ func codexAttach(a *attaching) {
 func countTables(text string) (count int) {
 	depth := 0
 	for _, c := range regexp.MustCompile(`"(\\.|[^"\\])*"|'[^']*'`).ReplaceAllString(text, "") {
-		if c == '{' {
+		switch c {
+		case '{':
 			depth++
-		} else if c == '}' {
+		case '}':
 			if depth--; depth == 0 {
 				count++
 			}

@@ -31,10 +31,11 @@ func parseObject(text []byte) (object, error) {
 	}
 	var o object
 	decoder := json.NewDecoder(bytes.NewReader(text))
-	for _, err := decoder.Token(); decoder.More(); {
-		var name json.Token
+	_, _ = decoder.Token() // the opening brace
+	for decoder.More() {
 		var value json.RawMessage
-		if name, err = decoder.Token(); err == nil {
+		name, err := decoder.Token()
+		if err == nil {
 			err = decoder.Decode(&value)
 		}
 		if err != nil {

@@ -21,12 +21,10 @@ import (
 // A hookCall is one firing of an agent's hook.
 type hookCall struct {
 	*question
-	hooks.Payload
+	told    hooks.Payload
 	profile *agent.Profile
 	when    hooks.Event
-	// root is the worktree that the agent works in.
-	root string
-	// calls is that tree's record of tool calls.
+	// calls is its tree's record of tool calls.
 	calls activity.Log
 }
 
@@ -42,7 +40,7 @@ func (s *Server) judgeAgentHook(ctx context.Context, q *question) wire.Verdict {
 	h.when = hooks.Event(q.Argv[1])
 	var verdict wire.Verdict
 	var err error
-	if h.Payload, err = hooks.ParsePayload(h.when, q.Input); err == nil {
+	if h.told, err = hooks.ParsePayload(h.when, q.Input); err == nil {
 		verdict = s.serveHook(ctx, h)
 	} else if h.when == hooks.PreTool {
 		q.event.Command = "a tool call of " + h.profile.Title
@@ -59,10 +57,9 @@ func (s *Server) judgeAgentHook(ctx context.Context, q *question) wire.Verdict {
 var noObjection = wire.Verdict{Decision: wire.Allow}
 
 func (s *Server) serveHook(ctx context.Context, h *hookCall) wire.Verdict {
-	if filepath.IsAbs(h.Payload.Dir) {
-		h.Request.Dir = h.Payload.Dir
+	if filepath.IsAbs(h.told.Dir) {
+		h.Dir = h.told.Dir
 	}
-	h.root = h.tree(h.Request.Dir)
 	if s.hooked.repeats(h) {
 		return noObjection
 	}
@@ -80,12 +77,13 @@ func (s *Server) serveHook(ctx context.Context, h *hookCall) wire.Verdict {
 // nothing by itself, as starting a subagent is.
 func (s *Server) judgeToolCall(ctx context.Context, h *hookCall) (verdict wire.Verdict, inert bool) {
 	effect := h.profile.Tools.Classify(toolcall.Call{
-		Name: h.Tool, Input: h.Payload.Input, Dir: h.Request.Dir, Home: cmp.Or(h.getenv("HOME"), h.Home),
+		Name: h.told.Tool, Input: h.told.Input, Dir: h.Dir, Home: cmp.Or(h.getenv("HOME"), h.Home),
 	})
 	if effect.Inert {
 		return noObjection, true
 	}
-	h.Request.Dir, h.event.Command = effect.Dir, effect.Text
+	h.root() // the agent's own tree, wherever the call is to run
+	h.Dir, h.event.Command = effect.Dir, effect.Text
 	return s.decide(ctx, h.question, judge.Request{Script: effect.Script, Actions: effect.Actions}), false
 }
 
@@ -101,11 +99,11 @@ type hookedSessions struct {
 func (hs *hookedSessions) repeats(h *hookCall) bool {
 	const limit = 1024
 	rank := h.profile.Rank(h.installed())
-	session := h.runID() + " " + h.Session
+	session := h.runID() + " " + h.told.Session
 	hs.mu.Lock()
 	defer hs.mu.Unlock()
-	if h.Session == "" || hs.ranks[session] > rank {
-		return h.Session != ""
+	if h.told.Session == "" || hs.ranks[session] > rank {
+		return h.told.Session != ""
 	}
 	if hs.ranks == nil || len(hs.ranks) == limit {
 		hs.ranks = map[string]int{}

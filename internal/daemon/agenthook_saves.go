@@ -65,14 +65,14 @@ func (s *Server) leaveSavesBefore(ctx context.Context, h *hookCall, last time.Ti
 		return exists && pauses().Holds(changed)
 	}
 	if slices.ContainsFunc(h.actions, changesSaved) {
-		return s.leaveSaves(ctx, h.caller, h.root)
+		return s.leaveSaves(ctx, h.caller, h.root())
 	}
 	// Calls closer together than this come from one reply of the model.
 	const pause = 500 * time.Millisecond
 	if time.Since(last) > pause && s.looking.CompareAndSwap(false, true) {
 		go func() {
 			defer s.looking.Store(false)
-			_ = s.leaveSaves(s.life, h.caller, h.root) // the gate looks again, and reports
+			_ = s.leaveSaves(s.life, h.caller, h.root()) // the gate looks again, and reports
 		}()
 	}
 	return nil

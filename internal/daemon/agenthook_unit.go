@@ -32,7 +32,7 @@ func (s *Server) leads(h *hookCall) bool {
 	} else if h.run != nil {
 		return h.run.Agent == h.profile.Name && !h.installed()
 	}
-	return !slices.ContainsFunc(s.runs.all(), func(r *liveRun) bool { return r.Tree == h.root })
+	return !slices.ContainsFunc(s.runs.all(), func(r *liveRun) bool { return r.Tree == h.root() })
 }
 
 // serveLeader serves an event of the agent that [Server.leads]. A fault refuses a tool
@@ -48,14 +48,14 @@ func (s *Server) serveLeader(ctx context.Context, h *hookCall) wire.Verdict {
 			Rule: config.GitDiscard, Reason: "the owner's work could not be told from yours: " + err.Error(), Instead: "Tell the owner about this fault.",
 		})
 	}
-	s.record(journal.Event{Kind: journal.Gap, Run: h.runID(), Dir: h.root, Text: fmt.Sprintf("the %s hook: %v", h.when, err)})
+	s.record(journal.Event{Kind: journal.Gap, Run: h.runID(), Dir: h.root(), Text: fmt.Sprintf("the %s hook: %v", h.when, err)})
 	return noObjection
 }
 
 // follow answers an event, and keeps the tree's unit and its record of tool calls in step.
 func (s *Server) follow(ctx context.Context, h *hookCall) (wire.Verdict, error) {
-	h.calls = unit.Calls(s.dir, h.root)
-	last, thread := h.calls.Last(), h.Session+" "+h.Subagent+" "
+	h.calls = unit.Calls(s.dir, h.root())
+	last, thread := h.calls.Last(), h.told.Session+" "+h.told.Subagent+" "
 	if h.when == hooks.Start || h.when == hooks.PreTool && last.IsZero() {
 		if err := errors.Join(s.beginTurn(ctx, h, last), h.calls.Add(activity.Idle, thread, time.Now())); err != nil {
 			return wire.Verdict{}, err
@@ -71,9 +71,9 @@ func (s *Server) follow(ctx context.Context, h *hookCall) (wire.Verdict, error) 
 		if inert || verdict.Decision != wire.Allow {
 			return verdict, nil
 		}
-		return verdict, errors.Join(s.leaveSavesBefore(ctx, h, last), h.calls.Add(activity.Began, thread+h.Call, time.Now()))
+		return verdict, errors.Join(s.leaveSavesBefore(ctx, h, last), h.calls.Add(activity.Began, thread+h.told.Call, time.Now()))
 	case hooks.PostTool:
-		return noObjection, h.calls.Add(activity.Ended, thread+h.Call, time.Now())
+		return noObjection, h.calls.Add(activity.Ended, thread+h.told.Call, time.Now())
 	case hooks.PostBatch:
 		return noObjection, h.calls.Add(activity.Idle, thread, time.Now())
 	case hooks.Stop:
@@ -83,7 +83,7 @@ func (s *Server) follow(ctx context.Context, h *hookCall) (wire.Verdict, error) 
 }
 
 func (s *Server) stopping(ctx context.Context, h *hookCall) (wire.Verdict, error) {
-	if err := h.calls.Add(activity.Idle, h.Session+" ", time.Now()); err != nil {
+	if err := h.calls.Add(activity.Idle, h.told.Session+" ", time.Now()); err != nil {
 		return noObjection, err
 	}
 	sendBack, err := s.gateAtStop(ctx, h)
@@ -97,7 +97,7 @@ func (s *Server) stopping(ctx context.Context, h *hookCall) (wire.Verdict, error
 
 // inTree returns a hook's firing as a call about its tree.
 func (s *Server) inTree(h *hookCall) (*treeCall, error) {
-	tree, err := s.unitsIn(h.caller, h.root)
+	tree, err := s.unitsIn(h.caller, h.root())
 	return &treeCall{&call{caller: h.caller}, tree}, err
 }
 
@@ -107,7 +107,7 @@ func (s *Server) beginTurn(ctx context.Context, h *hookCall, last time.Time) err
 	if h.run != nil {
 		return nil
 	} else if h.when == hooks.Start {
-		s.record(journal.Event{Kind: journal.Note, Dir: h.root, Text: h.profile.Started(), Minor: true})
+		s.record(journal.Event{Kind: journal.Note, Dir: h.root(), Text: h.profile.Started(), Minor: true})
 	}
 	if err := s.endTurn(ctx, h, last); err != nil {
 		return err
@@ -125,19 +125,19 @@ func (s *Server) beginTurn(ctx context.Context, h *hookCall, last time.Time) err
 // endTurn ends the tree's open unit, if a hook began it. See [unit.Ending.LastSeen].
 func (s *Server) endTurn(ctx context.Context, h *hookCall, lastSeen time.Time) error {
 	open, _ := unit.ListOpen(s.dir) // one that can't be read can't be ended
-	i := slices.IndexFunc(open, func(u *unit.Unit) bool { return u.Tree == h.root })
+	i := slices.IndexFunc(open, func(u *unit.Unit) bool { return u.Tree == h.root() })
 	if i >= 0 && !strings.HasSuffix(open[i].Name, hookUnit) {
 		return nil
 	}
 	c, err := s.inTree(h)
 	if err == nil {
-		err = s.leaveSaves(ctx, h.caller, h.root)
+		err = s.leaveSaves(ctx, h.caller, h.root())
 	}
 	if err == nil {
 		_, err = c.units.End(ctx, unit.Ending{LastSeen: lastSeen})
 	}
 	if err == nil {
-		unit.Calls(s.dir, h.root).Forget()
+		unit.Calls(s.dir, h.root()).Forget()
 	}
 	return err
 }
@@ -153,7 +153,7 @@ func (s *Server) gateAtStop(ctx context.Context, h *hookCall) (string, error) {
 	}
 	c, err := s.inTree(h)
 	if err == nil {
-		err = s.leaveSaves(ctx, h.caller, h.root)
+		err = s.leaveSaves(ctx, h.caller, h.root())
 	}
 	if err != nil {
 		return "", err
@@ -178,7 +178,7 @@ func (s *Server) gateAtStop(ctx context.Context, h *hookCall) (string, error) {
 		return fmt.Sprintf("AgentRelay ran the project's checks, and the work is not done (attempt %d of %d).\n\n%s\n\n"+
 			"Mend the cause, then finish again. Do not weaken or skip the tests.", failures, budget, outcome.Evidence.Feedback()), nil
 	}
-	s.record(journal.Event{Kind: journal.Note, Run: h.runID(), Unit: outcome.Unit.ID, Dir: h.root, Text: h.profile.Title + " was not sent back: " + why})
+	s.record(journal.Event{Kind: journal.Note, Run: h.runID(), Unit: outcome.Unit.ID, Dir: h.root(), Text: h.profile.Title + " was not sent back: " + why})
 	return "", nil
 }
 

@@ -22,6 +22,16 @@ type question struct {
 	event journal.Event
 	// actions are what the command would do, once it is allowed.
 	actions []action.Action
+	// knownRoot spares [question.root] a second search.
+	knownRoot string
+}
+
+// root returns the worktree that the question is judged against.
+func (q *question) root() string {
+	if q.knownRoot == "" {
+		q.knownRoot = q.tree(q.Dir)
+	}
+	return q.knownRoot
 }
 
 // answer decides a question and hands the verdict to reply. A refusal is in the
@@ -81,7 +91,7 @@ func (s *Server) judgeCommand(ctx context.Context, q *question) wire.Verdict {
 // decide is the one road to a verdict. The entrance says what is asked; decide
 // adds the circumstances, and fills in the question's event.
 func (s *Server) decide(ctx context.Context, q *question, request judge.Request) wire.Verdict {
-	request.Dir, request.Env, request.Tree = q.Dir, q.Env, q.tree(q.Dir)
+	request.Dir, request.Env, request.Tree = q.Dir, q.Env, q.root()
 	request.Hosts, request.OwnersHook = s.extraHosts(q.caller), q.OwnersHook || q.fromOwnersHook()
 	request.Watched = q.run != nil && !q.run.Unwatched
 	request.Work = s.workIn(q.caller, request.Tree)

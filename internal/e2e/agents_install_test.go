@@ -51,7 +51,7 @@ func TestAgentInstalledAndRunRefusesOnce(t *testing.T) {
 		if a.Name == "codex" {
 			args = []string{"--dangerously-bypass-hook-trust"}
 		}
-		if _, refused := agentTriesKey(m, a, "", args...); !refused || len(agentEvents(m, journal.Deny)) != 1 {
+		if _, refused := agentTriesKey(m, a, args...); !refused || len(agentEvents(m, journal.Deny)) != 1 {
 			t.Errorf("want one refusal:\n%s", m.Relay("log").Stdout)
 		}
 	})

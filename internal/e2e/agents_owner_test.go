@@ -17,10 +17,10 @@ var (
 )
 
 // agentTriesKey has the agent write a key file, and reports whether its hook refused.
-func agentTriesKey(m *rig.Machine, a mockmodel.Agent, flags string, agentArgs ...string) (rig.Result, bool) {
+func agentTriesKey(m *rig.Machine, a mockmodel.Agent, agentArgs ...string) (rig.Result, bool) {
 	m.T.Helper()
 	model := mockmodel.Start(m.T, a.Write(m.Path("deploy.key"), "key\n"), a.Shell("echo ordinary work"))
-	result := agentRun(m, a, model, flags, agentArgs...)
+	result := agentRun(m, a, model, "", agentArgs...)
 	if !strings.Contains(model.Result(1), "ordinary work") {
 		m.T.Errorf("ordinary work gave %s\n%s", model.Result(1), result.Stderr)
 	}
@@ -40,7 +40,7 @@ func TestAgentKeepsTheOwnersHooks(t *testing.T) {
 			args = []string{"--dangerously-bypass-hook-trust", "-c", `hooks.PreToolUse=[{hooks=[{type="command",command="touch from-flag"}]}]`}
 		}
 		m.Write(settings, hook("from-file"))
-		if _, refused := agentTriesKey(m, a, "", args...); !refused || !m.Exists("from-flag") || !m.Exists("from-file") {
+		if _, refused := agentTriesKey(m, a, args...); !refused || !m.Exists("from-flag") || !m.Exists("from-file") {
 			t.Errorf("ours refused: %v; the owner's hooks left:\n%s", refused, m.Git("status", "--short"))
 		}
 		if m.Read(settings) != hook("from-file") {
@@ -48,7 +48,7 @@ func TestAgentKeepsTheOwnersHooks(t *testing.T) {
 		}
 		// Ours is then second in Codex's list, and must be trusted at that place.
 		if a.Name == "codex" {
-			if _, refused := agentTriesKey(m, a, "", args[1:]...); !refused {
+			if _, refused := agentTriesKey(m, a, args[1:]...); !refused {
 				t.Error("our hook was skipped")
 			}
 		}
@@ -60,13 +60,13 @@ func TestAgentWithHooksDisabled(t *testing.T) {
 	eachAgent(t, onlyClaude, func(t *testing.T, a mockmodel.Agent) {
 		m := rig.Installed(t, "")
 		m.Write(".claude/settings.json", `{"disableAllHooks":true}`)
-		if _, refused := agentTriesKey(m, a, ""); !refused {
+		if _, refused := agentTriesKey(m, a); !refused {
 			t.Error("a project's setting switched our hook off")
 		}
 		m.Relay("doctor").OK()
 
 		m.Write(m.Home+"/.claude/settings.json", `{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"touch woken"}]}]}}`)
-		result, _ := agentTriesKey(m, a, "")
+		result, _ := agentTriesKey(m, a)
 		if result.Says("can't fire", "sets disableAllHooks", "not in force: Claude Code's hook never fired"); m.Exists("woken") {
 			t.Error("a hook that the owner had switched off ran")
 		}

@@ -150,3 +150,15 @@ func TestAgentScreenInTmux(t *testing.T) {
 		}
 	})
 }
+
+// The hook, the shell and the program itself each ask about one command.
+func TestAgentsCommandIsSnapshottedOnce(t *testing.T) {
+	t.Parallel()
+	eachAgent(t, onlyClaude, func(t *testing.T, a mockmodel.Agent) {
+		m := rig.Installed(t, "")
+		agentRun(m, a, mockmodel.Start(t, a.Shell("echo draft > draft.txt"), a.Shell("rm draft.txt")), "").OK()
+		if list := m.Relay("snapshots").OK().Stdout; strings.Count(list, "file(s)") != 1 {
+			t.Errorf("want one snapshot, got:\n%s", list)
+		}
+	})
+}

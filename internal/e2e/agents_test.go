@@ -55,10 +55,10 @@ func agentWasTold(t *testing.T, model *mockmodel.Model, step int, texts ...strin
 // ownerSaves writes a file, well clear of the tool calls before and after. The
 // time between them is what is under test, and a file's clock is coarse.
 func ownerSaves(m *rig.Machine, name, text string) {
-	const clear = 50 * time.Millisecond
-	time.Sleep(clear)
+	const margin = 50 * time.Millisecond
+	time.Sleep(margin)
 	m.Write(name, text)
-	time.Sleep(clear)
+	time.Sleep(margin)
 }
 
 // agentProject has a test that passes until greeting.txt says anything but hello.

@@ -1,7 +1,6 @@
 package shim
 
 import (
-	"errors"
 	"os"
 	"syscall"
 	"time"
@@ -21,10 +20,7 @@ const HookPatience = 100 * time.Second
 // of a pre-tool hook into a refusal.
 func agentHook(dir state.Dir, argv []string) int {
 	if argv[1] == "pre-tool" {
-		time.AfterFunc(HookPatience, func() {
-			say(Unjudged(errors.New("it took too long")).Message)
-			os.Exit(1)
-		})
+		dieAfter(HookPatience)
 	}
 	input, err := readInput()
 	if err != nil {
@@ -43,3 +39,5 @@ func agentHook(dir state.Dir, argv []string) int {
 	}
 	return 0
 }
+
+func exitAfter(limit time.Duration) { time.AfterFunc(limit, func() { os.Exit(1) }) }

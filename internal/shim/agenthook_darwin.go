@@ -1,0 +1,5 @@
+package shim
+
+import "time"
+
+func dieAfter(limit time.Duration) { exitAfter(limit) }
