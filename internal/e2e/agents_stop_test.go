@@ -34,6 +34,9 @@ func TestAgentIsSentBackWithinItsBudget(t *testing.T) {
 			if got := len(model.Requests()) - 2; got != test.sentBack || m.Git("rev-parse", "HEAD") != head {
 				t.Errorf("%s: it was sent back %d times:\n%s", test.name, got, m.Relay("log").Stdout)
 			}
+			if gates := len(agentEvents(m, journal.Done)); gates > test.sentBack+1 {
+				t.Errorf("%s: the gate ran %d times", test.name, gates)
+			}
 			m.Relay("log").Says(test.log)
 		}
 	})
@@ -157,7 +160,7 @@ func TestAgentsCommandIsSnapshottedOnce(t *testing.T) {
 	eachAgent(t, onlyClaude, func(t *testing.T, a mockmodel.Agent) {
 		m := rig.Installed(t, "")
 		agentRun(m, a, mockmodel.Start(t, a.Shell("echo draft > draft.txt"), a.Shell("rm draft.txt")), "").OK()
-		if list := m.Relay("snapshots").OK().Stdout; strings.Count(list, "file(s)") != 1 {
+		if list := m.Relay("snapshots").OK().Stdout; strings.Count(list, "1 file") != 1 || !strings.Contains(list, "  rm draft.txt") {
 			t.Errorf("want one snapshot, got:\n%s", list)
 		}
 	})

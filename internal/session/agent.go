@@ -3,14 +3,17 @@ package session
 import (
 	"cmp"
 	"os"
+	"path/filepath"
 	"slices"
 
+	"agentrelay/internal/activity"
 	"agentrelay/internal/agent"
 	"agentrelay/internal/config"
 	"agentrelay/internal/isolate"
 	"agentrelay/internal/run"
 	"agentrelay/internal/supervise"
 	"agentrelay/internal/ui"
+	"agentrelay/internal/unit"
 )
 
 // withAgent completes a run's record from the profile of the agent that argv starts, if any.
@@ -69,4 +72,17 @@ func (s *Session) equip(p *supervise.Process) (release func(), err error) {
 		return starting(report)
 	}
 	return attached.Close, nil
+}
+
+// failedAtStopHook reports whether the agent's stop hook has already had the gate's
+// no for these very changes, so that running it again would only take time.
+func (s *Session) failedAtStopHook(u *unit.Unit) bool {
+	if !s.Run.Headless || u.State != unit.Failed || len(u.Attempts) == 0 {
+		return false
+	}
+	hooked := slices.ContainsFunc(run.List(s.Trusted.State), func(r run.Record) bool { return r.ID == s.Run.ID && r.Hooked })
+	return hooked && !agent.Named(s.Run.Agent).StopsAnyway && !slices.ContainsFunc(u.Pending, func(path string) bool {
+		at, exists := activity.Changed(filepath.Join(u.Tree, path))
+		return !exists || at.After(u.Attempts[len(u.Attempts)-1].Time)
+	})
 }

@@ -134,7 +134,10 @@ func (s *Session) finish(d Desk, plan UnitPlan, status int) (summary []string, e
 		return ended(u), nil
 	}
 
-	outcome, err := s.judge(d, plan, u.Pending)
+	var outcome *unit.Outcome
+	if !s.failedAtStopHook(u) {
+		outcome, err = s.judge(d, plan, u.Pending)
+	}
 	if ending.OnlyIfSettled = false; err != nil {
 		ending.Why = err.Error()
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
@@ -23,7 +24,8 @@ type Request struct {
 	Staged bool
 }
 
-// Save saves what is at the requested paths. It returns nil if nothing is.
+// Save saves what is at the requested paths. It returns nil if nothing is, and the
+// latest snapshot if that has just saved the same: several guards see one command.
 func (t *Tree) Save(ctx context.Context, req Request) (*Snapshot, error) {
 	content, err := t.survey(ctx, t.relative(req.Paths), req.Staged)
 	if err != nil {
@@ -32,7 +34,7 @@ func (t *Tree) Save(ctx context.Context, req Request) (*Snapshot, error) {
 	if len(content.Paths)+len(content.Staged)+len(content.skipped)+len(content.committed) == 0 {
 		return nil, nil
 	}
-	content.Reason = req.Reason
+	content.Reason, content.mayRepeat = req.Reason, true
 	return t.Write(ctx, content)
 }
 
@@ -55,6 +57,7 @@ type Content struct {
 
 	skipped   []Skipped
 	committed []repo.Path
+	mayRepeat bool
 }
 
 // Write makes a snapshot, even of nothing. Its Files match content.Paths one
@@ -74,12 +77,35 @@ func (t *Tree) Write(ctx context.Context, content Content) (*Snapshot, error) {
 		if snap.Staged, err = t.saveStaged(ctx, content.Staged, snap.Files); err != nil {
 			return err
 		}
-		return t.Store.record(snap, append(snap.tally(), content.Keep...), content.Pin)
+		sums := snap.tally()
+		if content.mayRepeat {
+			if latest := t.Store.justSaved(snap); latest != nil {
+				snap = latest
+				return nil
+			}
+		}
+		return t.Store.record(snap, append(sums, content.Keep...), content.Pin)
 	})
 	if err != nil {
 		return nil, fmt.Errorf("saving a snapshot in %s: %w", t.Store.dir, err)
 	}
 	return snap, nil
+}
+
+// justSaved returns the latest snapshot, if it is recent and holds what snap does.
+func (s *Store) justSaved(snap *Snapshot) *Snapshot {
+	ids, _ := s.ids() // saving will fail too, and say why
+	if len(ids) == 0 {
+		return nil
+	}
+	latest, err := s.Load(ids[0])
+	same := func(a, b File) bool { return a.Path == b.Path && a.Same(b) && a.Perm == b.Perm && a.Stored == b.Stored }
+	if err != nil || time.Since(latest.Time) > time.Minute || latest.Root != snap.Root || latest.Head != snap.Head || latest.Branch != snap.Branch ||
+		!slices.EqualFunc(latest.Files, snap.Files, same) || !slices.EqualFunc(latest.Staged, snap.Staged, same) ||
+		!slices.Equal(latest.Committed, snap.Committed) || !slices.Equal(latest.Skipped, snap.Skipped) {
+		return nil
+	}
+	return latest
 }
 
 // tally fills in the totals and the skipped files, and returns the stored sums.

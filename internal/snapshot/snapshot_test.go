@@ -174,11 +174,12 @@ func TestStoresInParallel(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, ":")
 	var group sync.WaitGroup
-	for range 8 {
-		own := *p.Tree
+	for i := range 8 {
+		own, name := *p.Tree, fmt.Sprint("file", i)
+		p.Machine.Write(name, "text")
 		own.Store = snapshot.Open(p.Home + "/store")
 		group.Go(func() {
-			if _, err := own.Save(t.Context(), snapshot.Request{Paths: []string{"README.md"}}); err != nil {
+			if _, err := own.Save(t.Context(), snapshot.Request{Paths: []string{name}}); err != nil {
 				t.Error(err)
 			}
 		})
@@ -186,6 +187,16 @@ func TestStoresInParallel(t *testing.T) {
 	group.Wait()
 	if list, err := p.List(); len(list) != 8 {
 		t.Errorf("%d snapshots, %v", len(list), err)
+	}
+}
+
+func TestARepeatIsNotSavedAgain(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "echo one >f")
+	first, repeat := p.save("f"), p.save("f")
+	p.Machine.Write("f", "two\n")
+	if changed := p.save("f"); repeat.ID != first.ID || changed.ID == first.ID {
+		t.Errorf("got snapshots %s, %s and %s", first.ID, repeat.ID, changed.ID)
 	}
 }
 
