@@ -48,8 +48,17 @@ generate:
 demo: build
 	@testdata/demo/demo.sh '$(BIN)'
 
-bench:
-	go test -p 1 -run '^$$' -bench . -timeout 60m ./...
+# Prints the table of docs/performance.md. BENCH=Shim picks benchmarks by name.
+BENCH ?= .
+bench: .cache/bench/package.json
+	AGENTRELAY_TEST_NPM='$(CURDIR)/.cache/bench' go test -p 1 -run '^$$' -bench '$(BENCH)' -timeout 60m ./internal/judge ./internal/e2e \
+		| tee .cache/bench/output.txt | go run ./testdata/bench
+
+# Without CI, lefthook would install its hooks in this repository.
+.cache/bench/package.json: testdata/bench/package.json
+	mkdir -p $(@D)
+	cp $< $@
+	CI=true npm install --prefix $(@D) --no-audit --no-fund --no-package-lock || { rm $@; exit 1; }
 
 clean:
 	rm -rf bin dist .cache

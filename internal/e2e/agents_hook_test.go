@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
@@ -82,28 +81,4 @@ func TestAgentHookFailsClosed(t *testing.T) {
 	m.Exec("rm", h.state.Shim()).OK()
 	m.Write(h.state.Shim(), "#!/bin/sh\nkill -KILL $$\n")
 	h.call("Bash", harmless).Exits(2).Says("its hook failed")
-}
-
-func BenchmarkAgentHook(b *testing.B) {
-	m := rig.Installed(b, "")
-	floor, shim := rig.Floor(b), m.State().Shim()
-	for name, payload := range map[string]string{
-		"shell":   agentPayload(m, "Bash", `{"command":"go test ./... 2>&1 | tail -20"}`),
-		"write":   agentPayload(m, "Write", `{"file_path":"new.go","content":"`+strings.Repeat(`a line of code\n`, 200)+`"}`),
-		"edit":    agentPayload(m, "Edit", `{"file_path":"README.md","old_string":"a","new_string":"b"}`),
-		"refusal": agentPayload(m, "Bash", `{"command":"git push origin main"}`),
-	} {
-		m.Write(m.Home+"/payload", payload)
-		b.Run(name, func(b *testing.B) {
-			m := m.For(b)
-			stdin, err := os.Open(m.Home + "/payload")
-			if err != nil {
-				b.Fatal(err)
-			}
-			defer stdin.Close()
-			hook := m.QuietFrom(stdin, shim, "agent-hook", "claude", "pre-tool")
-			hook()
-			rig.Compare(b, hook, rig.Baseline{Name: "empty-go", Run: m.QuietFrom(stdin, floor)})
-		})
-	}
 }

@@ -3,7 +3,6 @@ package e2e
 import (
 	"fmt"
 	"strconv"
-	"strings"
 	"testing"
 
 	"agentrelay/internal/config"
@@ -90,48 +89,4 @@ func TestKillingTheDaemonDuringAnUndo(t *testing.T) {
 	if n < 5 {
 		t.Errorf("only %d calls of git were seen", n-1)
 	}
-}
-
-// checkpointLarge returns a project of 50,000 committed files.
-func checkpointLarge(b *testing.B) *rig.Machine {
-	m := rig.Installed(b, gateConfig("true"))
-	for i := range 50_000 {
-		m.Write(fmt.Sprintf("src/%d/%d/file%d", i%50, i%1000, i), strings.Repeat(strconv.Itoa(i)+"\n", 20))
-	}
-	m.Sh("git config gc.auto 0 && git add -A && git commit -qm Files && git repack -adq && git status -s").OK()
-	return m
-}
-
-// BenchmarkLargeTree holds `done`, and the snapshot before deleting one file,
-// against git's own work on 50,000 files.
-func BenchmarkLargeTree(b *testing.B) {
-	m := checkpointLarge(b)
-	m.Sh("git clone -q . ../plain && sleep 1 && cd ../plain && git config gc.auto 0 && git status -s").OK()
-	plain, edits := m.In("../plain"), 0
-	edit := func() {
-		edits++
-		m.Write("src/edited", strconv.Itoa(edits))
-		plain.Write("src/edited", strconv.Itoa(edits))
-	}
-	b.Run("done", func(b *testing.B) {
-		begin := m.Quiet("agentrelay", "begin")
-		rig.CompareAfter(b, func() { begin(); edit() }, m.Quiet("agentrelay", "done"),
-			rig.Baseline{Name: "git-commit", Run: plain.Quiet("sh", "-c", "git add -A && git commit -qm Edit")})
-	})
-	b.Run("rm", func(b *testing.B) {
-		m.Relay("begin").OK()
-		rig.CompareAfter(b, edit, m.Shimmed().Quiet(m.State().Shims()+"/sh", "-c", "rm src/edited"),
-			rig.Baseline{Name: "git-write-tree", Run: plain.Quiet("sh", "-c", "git add -A && git write-tree")})
-		m.Relay("restore", "src/edited").OK()
-	})
-}
-
-// BenchmarkRemovingPackages measures the wait before `rm -rf node_modules`.
-func BenchmarkRemovingPackages(b *testing.B) {
-	m := gateProject(b, gateConfig("true"), ".gitignore", "node_modules\n")
-	for i := range 10_000 {
-		m.Write(fmt.Sprintf("../packages/%d/file%d", i%500, i), strconv.Itoa(i))
-	}
-	rig.CompareAfter(b, m.Quiet("sh", "-c", "cp -al ../packages node_modules && cp -al ../packages ../plain"),
-		m.Shimmed().Quiet(m.State().Shims()+"/sh", "-c", "rm -rf node_modules"), rig.Baseline{Name: "rm", Run: m.Quiet("rm", "-rf", "../plain")})
 }

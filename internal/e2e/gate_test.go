@@ -249,23 +249,3 @@ func TestPlantedProgramsNeverRunFromTheDaemon(t *testing.T) {
 	m.Relay("run", "--worktree", "--", "true").OK()
 	gateWant(t, "a planted program ran", m.Exists(m.Home+"/ran"), false)
 }
-
-// BenchmarkDone checkpoints one changed file among 500, with a validator that does nothing.
-func BenchmarkDone(b *testing.B) {
-	var files []string
-	for i := range 500 {
-		files = append(files, "src/"+strconv.Itoa(i%20)+"/file"+strconv.Itoa(i), strings.Repeat(strconv.Itoa(i)+"\n", 200))
-	}
-	m, plain := gateProject(b, gateConfig("true"), files...), rig.New(b)
-	for i := 0; i < len(files); i += 2 {
-		plain.Write(files[i], files[i+1])
-	}
-	plain.Sh("git add -A && git commit -qm Files").OK()
-	begin, done, commit := m.Quiet("agentrelay", "begin"), m.Quiet("agentrelay", "done"), plain.Quiet("sh", "-c", "git add -A && git commit -qm Edit")
-	edits := 0
-	edit := func(m *rig.Machine) {
-		edits++
-		m.Write(files[0], strconv.Itoa(edits))
-	}
-	rig.CompareAfter(b, func() { begin(); edit(m); edit(plain) }, done, rig.Baseline{Name: "git-commit", Run: commit})
-}

@@ -168,21 +168,3 @@ func TestOwnersHookMayDiscard(t *testing.T) {
 	agent.Sh("/usr/bin/git commit --allow-empty -m Next").OK()
 	m.Sh("cat README.md").Prints("# Project\n")
 }
-
-// BenchmarkPrePush times a push with AgentRelay installed and without, in a
-// repository with no pre-push hook of its own and in one with.
-func BenchmarkPrePush(b *testing.B) {
-	for _, name := range []string{"alone", "chained"} {
-		b.Run(name, func(b *testing.B) {
-			bare, guarded := rig.Installed(b, githookAllowPushes), rig.Installed(b, githookAllowPushes)
-			bare.Relay("uninstall").OK()
-			if name == "chained" {
-				bare.Write(".git/hooks/pre-push", "#!/bin/sh\n")
-				guarded.Write(".git/hooks/pre-push", "#!/bin/sh\n")
-			}
-			push := []string{"git", "push", "--dry-run", "origin", "main"}
-			guarded.Exec(push...).OK() // starts the daemon
-			rig.Compare(b, guarded.Quiet(push...), rig.Baseline{Name: "bare", Run: bare.Quiet(push...)})
-		})
-	}
-}

@@ -7,9 +7,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 )
+
+// fewestRounds gives even a slow command a median.
+const fewestRounds = 5
 
 // A Baseline is something to hold a measurement against.
 type Baseline struct {
@@ -18,8 +22,7 @@ type Baseline struct {
 }
 
 // Compare times subject and the baselines in turns, so that a busy machine slows
-// them alike. It reports the subject's median in ms, and its ratio to the median
-// of each baseline.
+// them alike. It reports the median of each in ms; testdata/bench makes ratios of them.
 func Compare(b *testing.B, subject func(), baselines ...Baseline) {
 	b.Helper()
 	CompareAfter(b, func() {}, subject, baselines...)
@@ -30,7 +33,7 @@ func CompareAfter(b *testing.B, prepare, subject func(), baselines ...Baseline) 
 	b.Helper()
 	all := append([]Baseline{{Run: subject}}, baselines...)
 	times := make([][]time.Duration, len(all))
-	for round := 0; b.Loop(); round++ {
+	for round := 0; round < fewestRounds-1 || b.Loop(); round++ {
 		prepare()
 		for turn := range all {
 			i := (turn + round) % len(all)
@@ -47,7 +50,6 @@ func CompareAfter(b *testing.B, prepare, subject func(), baselines ...Baseline) 
 	b.ReportMetric(median(0), "ms")
 	for i, baseline := range baselines {
 		b.ReportMetric(median(i+1), "ms-"+baseline.Name)
-		b.ReportMetric(median(0)/median(i+1), "x-"+baseline.Name)
 	}
 }
 
@@ -80,9 +82,39 @@ func (m *Machine) QuietFrom(stdin *os.File, argv ...string) func() {
 	}
 }
 
+// Input returns a file that holds content, for [Machine.QuietFrom].
+func (m *Machine) Input(content string) *os.File {
+	m.T.Helper()
+	file, err := os.CreateTemp(m.Home, "input")
+	if err == nil {
+		m.T.Cleanup(func() { _ = file.Close() })
+		_, err = file.WriteString(content)
+	}
+	if err != nil {
+		m.T.Fatal(err)
+	}
+	return file
+}
+
+// GoRoot returns the folder of the Go toolchain, whose source is a real project's.
+func GoRoot(t testing.TB) string {
+	t.Helper()
+	root, err := exec.Command(Need(t, "go"), "env", "GOROOT").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.TrimSpace(string(root))
+}
+
+// floorVar hands the floor to an offline benchmark, which has no Go cache.
+const floorVar = "AGENTRELAY_TEST_FLOOR"
+
 // Floor builds testdata/floor, the Go program that only execs its arguments.
 func Floor(t testing.TB) string {
 	t.Helper()
+	if program := os.Getenv(floorVar); program != "" {
+		return program
+	}
 	program := filepath.Join(t.TempDir(), "floor")
 	cmd := exec.Command("go", "build", "-ldflags=-s -w", "-o", program+".built", "./testdata/floor")
 	cmd.Dir, cmd.Env = Root(), append(os.Environ(), "CGO_ENABLED=0")

@@ -9,4 +9,10 @@ func Offline(t *testing.T) bool {
 	return false
 }
 
+// OfflineBench is [Offline] for a benchmark.
+func OfflineBench(b *testing.B) {
+	b.Helper()
+	Missing(b, "this benchmark needs Linux network namespaces")
+}
+
 func finishGoingOffline() {}

@@ -2,6 +2,7 @@ package rig
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -29,23 +30,7 @@ func Offline(t *testing.T) bool {
 	if os.Getenv(offlineVar) == "ready" {
 		return true
 	}
-	scratch := t.TempDir()
-	passwd := fmt.Sprintf("root:x:0:0::/nonexistent:/bin/sh\nagent:x:%d:%[1]d::%s:/bin/bash\n", offlineUID, scratch)
-	if err := os.WriteFile(scratch+"/passwd", []byte(passwd), 0o644); err != nil {
-		t.Fatal(err)
-	}
-	only := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
-	cmd := exec.Command("/proc/self/exe", "-test.v", "-test.run", only)
-	cmd.Env = []string{
-		offlineVar + "=" + scratch + "/passwd", "HOME=" + scratch, "PATH=" + os.Getenv("PATH"),
-		BinVar + "=" + Bin(t), NPMVar + "=" + os.Getenv(NPMVar), "CI=" + os.Getenv("CI"),
-	}
-	cmd.SysProcAttr = &syscall.SysProcAttr{
-		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNET | syscall.CLONE_NEWNS,
-		UidMappings: []syscall.SysProcIDMap{{ContainerID: offlineUID, HostID: os.Geteuid(), Size: 1}},
-		GidMappings: []syscall.SysProcIDMap{{ContainerID: offlineUID, HostID: os.Getegid(), Size: 1}},
-		AmbientCaps: []uintptr{unix.CAP_NET_ADMIN, unix.CAP_SYS_ADMIN},
-	}
+	cmd := offline(t, "-test.v", "-test.run")
 	out, err := cmd.CombinedOutput()
 	_, failed := errors.AsType[*exec.ExitError](err)
 	switch {
@@ -58,6 +43,43 @@ func Offline(t *testing.T) bool {
 	}
 	t.Logf("%s", out)
 	return false
+}
+
+// OfflineBench is [Offline] for a benchmark, whose results that process prints.
+func OfflineBench(b *testing.B) {
+	b.Helper()
+	if os.Getenv(offlineVar) == "ready" {
+		return
+	}
+	cmd := offline(b, "-test.run=^$", "-test.benchtime="+flag.Lookup("test.benchtime").Value.String(), "-test.bench")
+	cmd.Env, cmd.Stdout, cmd.Stderr = append(cmd.Env, floorVar+"="+Floor(b)), os.Stdout, os.Stderr
+	if err := cmd.Run(); err != nil {
+		b.Fatalf("offline: %v", err)
+	}
+	b.SkipNow()
+}
+
+// offline returns the command that runs t again, offline. The last flag takes its name.
+func offline(t testing.TB, flags ...string) *exec.Cmd {
+	t.Helper()
+	scratch := t.TempDir()
+	passwd := fmt.Sprintf("root:x:0:0::/nonexistent:/bin/sh\nagent:x:%d:%[1]d::%s:/bin/bash\n", offlineUID, scratch)
+	if err := os.WriteFile(scratch+"/passwd", []byte(passwd), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	only := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
+	cmd := exec.Command("/proc/self/exe", append(flags, only)...)
+	cmd.Env = []string{
+		offlineVar + "=" + scratch + "/passwd", "HOME=" + scratch, "PATH=" + os.Getenv("PATH"),
+		BinVar + "=" + Bin(t), NPMVar + "=" + os.Getenv(NPMVar), "CI=" + os.Getenv("CI"),
+	}
+	cmd.SysProcAttr = &syscall.SysProcAttr{
+		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNET | syscall.CLONE_NEWNS,
+		UidMappings: []syscall.SysProcIDMap{{ContainerID: offlineUID, HostID: os.Geteuid(), Size: 1}},
+		GidMappings: []syscall.SysProcIDMap{{ContainerID: offlineUID, HostID: os.Getegid(), Size: 1}},
+		AmbientCaps: []uintptr{unix.CAP_NET_ADMIN, unix.CAP_SYS_ADMIN},
+	}
+	return cmd
 }
 
 const offlineFailure = "going offline: "
