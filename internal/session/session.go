@@ -63,8 +63,11 @@ func (s *Session) hold(attachment api.Attachment) {
 		}
 		select {
 		case <-s.life.Done():
-			return
 		case <-time.After(pause):
+		}
+		// Both may be ready, and an attachment that came after the end would start the run again.
+		if s.life.Err() != nil {
+			return
 		}
 		if _, err := api.Attach.Call(s.life, s.Trusted.State, attachment, nil); err == nil {
 			pause = time.Millisecond
