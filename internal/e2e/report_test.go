@@ -140,6 +140,18 @@ func TestReportFollowsACheckpoint(t *testing.T) {
 	m.Sh("ls ?").Prints("a\n")
 }
 
+func TestReportTakesBackARebasedCheckpointAlone(t *testing.T) {
+	m := reportProject(t)
+	m.Sh(`git branch upstream && agentrelay begin a && touch a && agentrelay done &&
+		git switch -q upstream && touch b && git add b && git commit -qm Theirs && git switch -q main && git rebase -q upstream`).OK()
+	m.Relay("undo", "--yes").Exits(1).Says("rebased or amended")
+	r := reportOf(m, "a=done", "")
+	gateWant(t, "its changes", r.Units[0].Diffs[0].String(), "1 file, +0 -0: a")
+	m.Sh(r.Units[0].TakeBack).OK()
+	m.Sh("ls ?").Prints("b\n")
+	reportOf(m, "a=done, then undone", "")
+}
+
 func TestReportTakesBackATaskBeforeAndAfterAccept(t *testing.T) {
 	b := newWorkBench(t, workCheck, "- [ ] one\n- [ ] two\n- [ ] three\n", "echo $task >$task; git add $task; git commit -qm Own; touch $task.more")
 	b.work().OK()

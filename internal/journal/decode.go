@@ -102,28 +102,31 @@ func (e *Event) textField(name string) *string {
 	return nil
 }
 
-// scanString reads the string at the start of text. The escapes that encoding/json
-// writes mean the same in Go.
+// scanString reads the string at the start of text.
 func scanString(text string) (value, rest string, ok bool) {
-	if !strings.HasPrefix(text, `"`) {
+	if text, ok = strings.CutPrefix(text, `"`); !ok {
 		return "", "", false
 	}
-	end := 1 + strings.IndexByte(text[1:], '"')
-	if end == 0 {
-		return "", "", false
-	} else if strings.IndexByte(text[:end], '\\') < 0 {
-		return text[1:end], text[end+1:], true
-	}
-	for end = 1; end < len(text) && text[end] != '"'; end++ {
-		if text[end] == '\\' {
-			end++
+	var room [256]byte
+	unescaped := room[:0]
+	for end := strings.IndexByte(text, '"'); end >= 0; {
+		at := strings.IndexByte(text[:end], '\\')
+		if at < 0 && len(unescaped) == 0 {
+			return text[:end], text[end+1:], true
+		} else if at < 0 {
+			return string(append(unescaped, text[:end]...)), text[end+1:], true
+		}
+		// The escapes that encoding/json writes mean the same in Go.
+		r, _, tail, err := strconv.UnquoteChar(text[at:], '"')
+		if err != nil {
+			break
+		}
+		unescaped = utf8.AppendRune(append(unescaped, text[:at]...), r)
+		if end, text = end-(len(text)-len(tail)), tail; end < 0 {
+			end = strings.IndexByte(text, '"')
 		}
 	}
-	if end >= len(text) {
-		return "", "", false
-	}
-	value, err := strconv.Unquote(text[:end+1])
-	return value, text[end+1:], err == nil
+	return "", "", false
 }
 
 // kindOf returns a line's kind without decoding it, or nil.

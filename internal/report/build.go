@@ -78,7 +78,7 @@ func Build(ctx context.Context, request Request) (*Report, error) {
 	b.addUnits()
 	t, err := readJournal(trusted.State.Journal(), r)
 	b.miss(err)
-	if r.Headline = headline(r.Units); t.isolated() || len(t.hosts.list) > 0 {
+	if r.Headline = headline(r.Units); t.isolated() {
 		r.Hosts = t.hosts.sorted()
 	}
 	b.addFacts(t)
@@ -208,6 +208,9 @@ func (b *builder) addNotes(t *tally, history *History) {
 	}
 	if t.snapshots > 0 {
 		add("Snapshots", fmt.Sprintf("taken before %s that could lose work; see `agentrelay snapshots`", count(t.snapshots, "command")))
+	}
+	if r.Hosts == nil && len(t.hosts.list) > 0 {
+		add("Hosts", "reached while it was isolated: "+strings.Join(t.hosts.sorted(), ", "))
 	}
 	if len(t.unknown.list) > 0 {
 		add("Unknown", "programs whose effects the guards don't know: "+gate.List(t.unknown.sorted()))

@@ -172,14 +172,17 @@ func (b *builder) takeBack(checkpoints []Checkpoint) string {
 		if c.Standing != Stands {
 			continue
 		}
-		program := "agentrelay"
+		program, verb := "agentrelay", "undo"
+		if c.Rewritten {
+			program, verb = "git", "revert --no-edit" // undo can't tell where its unit begins now
+		}
 		switch tree := b.treeOn(c.Branch); {
 		case tree == "" && steps == nil:
 			steps = append(steps, "git switch "+words.Quote(c.Branch))
-		case tree != "" && !worktree.Ours(b.Trusted, tree): // undo finds an agent's worktree by itself
+		case tree != "" && (c.Rewritten || !worktree.Ours(b.Trusted, tree)): // undo finds an agent's worktree by itself
 			program = b.in(tree, program)
 		}
-		steps = append(steps, fmt.Sprintf("%s undo %.8s", program, c.Commit))
+		steps = append(steps, fmt.Sprintf("%s %s %.8s", program, verb, c.Commit))
 	}
 	return strings.Join(steps, " && ")
 }

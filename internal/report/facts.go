@@ -53,7 +53,7 @@ func (b *builder) unitFacts(u *Unit, last *gate.Evidence, records []*unit.Unit) 
 	case u.TakeBack != "":
 		f.command("Take back", u.TakeBack)
 	case u.Parked != "" && b.exists("refs/heads/"+u.Parked):
-		f.command("Look at it", "git show "+words.Quote(u.Parked))
+		f.command("Look at it", fmt.Sprintf("git diff %.8s %s", u.parkedFrom, words.Quote(u.Parked)))
 		f.command("Discard", "git branch -D "+words.Quote(u.Parked))
 	case u.Parked != "":
 		f.add("Parked", Verified, "its branch %s is gone", u.Parked)

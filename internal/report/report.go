@@ -144,6 +144,8 @@ type Unit struct {
 	Claim string `json:"unverified_claim,omitempty"`
 
 	turns []night.Turn
+	// parkedFrom is the commit that its parked changes start from.
+	parkedFrom string
 	// idle is set if it ended with no change and no run of the gate.
 	idle bool
 }

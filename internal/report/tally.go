@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -25,6 +24,7 @@ const (
 type tally struct {
 	*Report
 	major, minor, denied ends
+	activity             histogram
 	refusals             map[refusalKey]*Refusal
 	rules                map[string]bool
 
@@ -38,24 +38,24 @@ type tally struct {
 // readJournal fills in the report's commands and refusals, and returns the rest.
 func readJournal(dir string, r *Report) (*tally, error) {
 	t := &tally{Report: r, refusals: map[refusalKey]*Refusal{}, rules: map[string]bool{}, fixes: map[string]string{}}
-	r.Commands.Activity = make([]int, activityParts)
 	reader := journal.Reader{Dir: dir}
 	if r.from != nil {
 		reader.At = *r.from
 	}
-	// With no known end, a sitting is as long as its events go on.
-	if r.Kind == Shell && r.hasOpenUnit() || (r.Kind == Work || r.Kind == Run) && r.exit == nil {
-		t.findEnd(reader)
-	}
+	// With no known end, a sitting lasts as long as its commands go on.
+	open := r.Kind == Shell && r.hasOpenUnit() || (r.Kind == Work || r.Kind == Run) && r.exit == nil
 	for e := range reader.Events() {
-		if r.Kind != None && e.Time.Sub(r.Ended) > time.Hour {
+		verdict := e.Kind == journal.Allow || e.Kind == journal.Deny
+		if open && verdict && slices.Contains(r.runs, e.Run) && (r.Kind != Shell || e.Time.Sub(r.Ended) < shellPause) {
+			r.reach(e.Time)
+		} else if !open && r.Kind != None && e.Time.After(r.Ended.Add(time.Hour)) {
 			break // well past it, even if the clock was corrected meanwhile
 		}
 		if t.owns(e) {
 			t.take(e)
 		}
 	}
-	t.damaged = reader.Damaged
+	t.damaged, r.Commands.Activity = reader.Damaged, t.activity.parts(r.Ended.Sub(r.Began))
 	r.Commands.Listed = slices.Concat(t.major.all(), t.minor.all(), t.denied.all())
 	slices.SortStableFunc(r.Commands.Listed, func(a, b Command) int { return a.Time.Compare(b.Time) })
 	for i := range r.Commands.Listed {
@@ -66,16 +66,6 @@ func readJournal(dir string, r *Report) (*tally, error) {
 		r.Commands.Listed = []Command{}
 	}
 	return t, reader.Err()
-}
-
-// findEnd moves the sitting's end to its last command.
-func (t *tally) findEnd(reader journal.Reader) {
-	reader.Kinds = []journal.Kind{journal.Allow, journal.Deny}
-	for e := range reader.Events() {
-		if slices.Contains(t.runs, e.Run) && (t.Kind != Shell || e.Time.Sub(t.Ended) < shellPause) {
-			t.reach(e.Time)
-		}
-	}
 }
 
 func (t *tally) owns(e *journal.Event) bool {
@@ -109,10 +99,7 @@ func (t *tally) take(e *journal.Event) {
 
 func (t *tally) takeVerdict(e *journal.Event) {
 	t.Commands.Total++
-	if length := t.Ended.Sub(t.Began); length > 0 {
-		part := int(float64(e.Time.Sub(t.Began)) / float64(length) * activityParts)
-		t.Commands.Activity[max(0, min(part, activityParts-1))]++
-	}
+	t.activity.add(e.Time.Sub(t.Began))
 	for _, name := range e.Unknown {
 		if name != state.ShimName && name != action.Show(action.Unknown) {
 			t.unknown.add(name)
@@ -172,53 +159,4 @@ func (r *Report) unitAt(at time.Time) int {
 		}
 	}
 	return 0
-}
-
-// ends keeps the first and the last commands of a series.
-type ends struct {
-	first, last []Command
-	// oldest is the index in last that the next one replaces.
-	oldest int
-}
-
-func (e *ends) add(c Command) {
-	switch {
-	case len(e.first) < keptAtEachEnd:
-		e.first = append(e.first, c)
-	case len(e.last) < keptAtEachEnd:
-		e.last = append(e.last, c)
-	default:
-		e.last[e.oldest], e.oldest = c, (e.oldest+1)%keptAtEachEnd
-	}
-}
-
-func (e *ends) all() []Command { return slices.Concat(e.first, e.last[e.oldest:], e.last[:e.oldest]) }
-
-// names keeps the first distinct texts, in order.
-type names struct {
-	list []string
-	seen map[string]bool
-	// more is set once one had no room.
-	more bool
-}
-
-// add reports whether it kept name as a new one.
-func (n *names) add(name string) bool {
-	if n.seen[name] {
-		return false
-	} else if n.more = len(n.list) == keptNames; n.more {
-		return false
-	} else if n.seen == nil {
-		n.seen = map[string]bool{}
-	}
-	n.seen[name], n.list = true, append(n.list, name)
-	return true
-}
-
-func (n *names) sorted() []string {
-	list := append([]string{}, n.list...)
-	if slices.Sort(list); n.more {
-		list = append(list, fmt.Sprintf("(and more than these %d)", keptNames))
-	}
-	return list
 }

@@ -90,7 +90,13 @@ func (b *builder) addUnit(u *Unit, records []*unit.Unit, task *night.Task) {
 	switch {
 	case task != nil && task.ParkedCommit != "":
 		u.Parked, u.Uncommitted = task.Parked, nil
-		b.addDiff(u, "parked", task.Start, task.ParkedCommit, nil)
+		u.parkedFrom = task.Start
+		for _, c := range u.Checkpoints {
+			if c.Standing == Stands {
+				u.parkedFrom = c.Commit
+			}
+		}
+		b.addDiff(u, "parked", u.parkedFrom, task.ParkedCommit, nil)
 	case len(u.Uncommitted) > 0 && last != nil && !last.Passed() && last.Baseline.Tree != "":
 		b.addDiff(u, "as last tested", last.Baseline.Tree, last.Tree, u.Uncommitted)
 	}

@@ -63,6 +63,9 @@ func (t *Tree) Undo(ctx context.Context, r Reversal) (move *checkpoint.Move, err
 	} else {
 		move, err = t.work.PlanUndoOf(ctx, r.Commit, r.Revert)
 	}
+	if err == nil && !r.Redo {
+		err = t.checkUnchanged(move.Checkpoints[0])
+	}
 	if err != nil || r.Seen == nil {
 		return move, err
 	}
@@ -76,6 +79,15 @@ func (t *Tree) Undo(ctx context.Context, r Reversal) (move *checkpoint.Move, err
 		t.markUndone(c, !r.Redo)
 	}
 	return move, nil
+}
+
+// checkUnchanged refuses a checkpoint that was rebased or amended. All since the
+// base that it names would be taken back, and that is no longer the unit's alone.
+func (t *Tree) checkUnchanged(c checkpoint.Checkpoint) error {
+	if e, err := t.evidence.Load(c.Evidence); err == nil && e.Committed != "" && e.Committed != c.Tree {
+		return refusef("the checkpoint %.8s was rebased or amended, so undo could take other work with it; use `git revert %.8[1]s`", c.Commit)
+	}
+	return nil
 }
 
 // Holder returns the root of the tree whose branch has the checkpoint with an ID
