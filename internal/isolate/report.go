@@ -136,7 +136,8 @@ func remedy(mode config.Mode) string {
 	case mode == config.ModeDocker:
 		return "start a Docker engine on this machine, or use `--isolation native`"
 	case setting("kernel/apparmor_restrict_unprivileged_userns") == "1":
-		return "run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`, or start a Docker engine"
+		return "load AgentRelay's AppArmor profile (see docs/packages.md), start a Docker engine, " +
+			"or lift the rule for every program with `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`"
 	case setting("kernel/unprivileged_userns_clone") == "0":
 		return "run `sudo sysctl kernel.unprivileged_userns_clone=1`, or start a Docker engine"
 	case setting("user/max_user_namespaces") == "0":
