@@ -11,6 +11,7 @@ import (
 
 	"agentrelay/internal/gate"
 	"agentrelay/internal/rig"
+	"agentrelay/internal/ui"
 	"agentrelay/internal/unit"
 )
 
@@ -60,7 +61,7 @@ func TestMarkdownKeepsTextAsText(t *testing.T) {
 			t.Fatalf("%q acts as markup:\n%s", text, page)
 		}
 		bare := strings.NewReplacer("`", "", " ", "")
-		if shown := html.UnescapeString(tag.ReplaceAllString(page, "")); !strings.ContainsAny(text, "\n\r\t\x1b\xff") &&
+		if shown := html.UnescapeString(tag.ReplaceAllString(page, "")); ui.Safe(text) == text &&
 			!strings.Contains(bare.Replace(shown), "Fact:"+bare.Replace(text)+"(recorded)") {
 			t.Fatalf("%q is not shown whole:\n%s", text, page)
 		}

@@ -151,13 +151,18 @@ type stray struct {
 
 // readRuns adds the journal's runs, and returns the refusals outside them.
 func (h *History) readRuns(dir state.Dir) (strays []stray, err error) {
-	reader := journal.Reader{Dir: dir.Journal(), Kinds: []journal.Kind{journal.RunStart, journal.RunEnd, journal.Deny}}
+	reader := journal.Reader{Dir: dir.Journal(), Kinds: []journal.Kind{journal.RunStart, journal.RunEnd, journal.Begin, journal.Deny}}
+	var started []*Sitting
 	for e := range reader.Events() {
+		orderBefore(started, e.Time)
 		switch s, last := h.byRun[e.Run], len(strays)-1; {
-		case e.Kind == journal.RunStart:
+		case e.Kind == journal.RunStart && (s == nil || s.Kind == Work):
 			if s = h.ofRun(e.Run, e.Command, e.Time); e.Run == s.runs[0] && s.from == nil {
 				s.from = new(reader.At)
+			} else {
+				started = slices.DeleteFunc(started, func(other *Sitting) bool { return other == s })
 			}
+			s.resumed, started = e.Time, append(started, s)
 		case e.Kind == journal.RunEnd && s != nil && e.Run == s.runs[len(s.runs)-1]:
 			// A run that died is only noticed later, perhaps by days.
 			if e.Exit != nil {
@@ -172,6 +177,18 @@ func (h *History) readRuns(dir state.Dir) (strays []stray, err error) {
 		}
 	}
 	return strays, reader.Err()
+}
+
+// orderBefore puts sittings, given in the journal's order, before a moment that
+// the journal has after them. They are so already, unless the clock was set back.
+func orderBefore(started []*Sitting, at time.Time) {
+	for _, s := range slices.Backward(started) {
+		if !s.resumed.After(at) {
+			return
+		}
+		at = at.Add(-time.Nanosecond)
+		s.resumed = at
+	}
 }
 
 // addShells groups strays into sittings. A pause ends one, and so does the start of a run.

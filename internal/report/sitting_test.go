@@ -58,3 +58,15 @@ func TestEachSittingGetsItsOwnEvents(t *testing.T) {
 		t.Errorf("got %q, of which %s is the latest", got, latest.ID)
 	}
 }
+
+func TestTheLatestIsTheLastStartedWhateverTheClockSaid(t *testing.T) {
+	var events []journal.Event
+	for _, year := range []int{2026, 2030, 2031, 2025} {
+		events = append(events, journal.Event{Time: time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC), Kind: journal.RunStart, Run: fmt.Sprint(year)})
+	}
+	for i, s := range List(journalOf(t, events...)).Sittings {
+		if s.ID != events[i].Run {
+			t.Errorf("sitting %d is %s, want %s", i, s.ID, events[i].Run)
+		}
+	}
+}
