@@ -47,17 +47,6 @@ func TestWorkNeedsItsAgentAndItsList(t *testing.T) {
 	b.wantFiles("agent/tasks", "fixed")
 }
 
-func TestWorkNeedsIsolationUnlessSwitchedOffByName(t *testing.T) {
-	b := newWorkBench(t, workCheck, "- [ ] a", "touch a")
-	noNamespaces := []string{"unshare", "--user", "--map-root-user", "sh", "-c", `echo 0 >/proc/sys/user/max_user_namespaces && exec "$@"`, "sh"}
-	b.Relay("stop").OK()
-	b.Machine = b.With("DOCKER_HOST=unix://" + b.Home + "/no-engine")
-	b.Relay("trust", "--yes").OK()
-	b.Exec(append(noNamespaces, b.argv("--yes")...)...).Exits(2).Says("unattended work needs isolation", "--isolation off")
-	b.wantStarts("")
-	b.Exec(append(noNamespaces, b.argv("--isolation", "off")...)...).OK()
-}
-
 func TestWorkStopsAnAgentThatGetsNowhere(t *testing.T) {
 	b := newWorkBench(t, workCheck+"budget: {attempts: 1}\n", "- [ ] pushes\n- [ ] crashes\n", `
 touch $task

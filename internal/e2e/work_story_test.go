@@ -153,12 +153,12 @@ func TestWorkWaitsUntilCodexsLimitResets(t *testing.T) {
 func TestWorkResumesEachAgentsConversation(t *testing.T) {
 	t.Parallel()
 	eachAgent(t, []mockmodel.Agent{mockmodel.Gemini, mockmodel.OpenCode, mockmodel.Copilot}, func(t *testing.T, a mockmodel.Agent) {
-		model := mockmodel.Start(t, a.Shell("echo bye >greeting.txt"), mockmodel.Step{Text: "Greeted."}, a.Shell("echo hello >greeting.txt"), mockmodel.Step{Text: "Mended."})
-		m, agent := a.On(agentProject(t, ""), model)
+		model := mockmodel.Start(t, a.Shell("echo the greeting is $((6*7)) >broken"), mockmodel.Step{Text: "Greeted."}, a.Shell("mv broken greeting"), mockmodel.Step{Text: "Mended."})
+		m, agent := a.On(rig.Installed(t, workCheck), model)
 		m.Write("tasks.md", "- [ ] Greet\n")
 		m.Relay(append([]string{"work", "tasks.md", "--"}, agent...)...).OK()
 		workEqual(m, "the claim", workStory(m, "Greet done 2; finished").Tasks[0].Claim, "Mended.")
-		if again := model.Requests()[2].Body; !strings.Contains(again, "Greeted.") || !strings.Contains(again, "the greeting is wrong") {
+		if again := model.Requests()[2].Body; !strings.Contains(again, "Greeted.") || !strings.Contains(again, "the greeting is 42") {
 			t.Errorf("the second attempt did not go on from the first with its failure")
 		}
 	})

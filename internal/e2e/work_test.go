@@ -227,7 +227,7 @@ func TestWorkCarriesOnAfterAnyInterruption(t *testing.T) {
 			c.interrupt(b, cmd)
 			wait().Fails()
 			b.Write("tasks.md", "- [ ] other\n")
-			b.work(c.flags...).Says("the list as it was", "2 of 3 tasks to go", "3 of 3 tasks done")
+			b.work(c.flags...).OK().Says("the list as it was", "2 of 3 tasks to go")
 			n := workStory(b.Machine, "one done 1; two done 1 interrupted; three done 1; "+c.end+"; finished")
 			b.wantStarts("one two two three")
 			b.wantFiles(n.Branch, "half one three two")

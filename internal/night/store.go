@@ -1,7 +1,6 @@
 package night
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"agentrelay/internal/exact"
 	"agentrelay/internal/state"
 )
 
@@ -22,7 +22,7 @@ func Dir(dir state.Dir) string { return dir.Join("nights") }
 // Save stores the night, and returns once it is on the disk.
 func (n *Night) Save(dir state.Dir) error {
 	n.Version = version
-	data, err := json.Marshal(n)
+	data, err := exact.Marshal(n)
 	if err == nil {
 		err = os.MkdirAll(Dir(dir), 0o700)
 	}
@@ -59,7 +59,7 @@ func read(path string) (*Night, error) {
 		return nil, err
 	}
 	n := &Night{}
-	switch err := json.Unmarshal(data, n); {
+	switch err := exact.Unmarshal(data, n); {
 	case err != nil:
 		return nil, fmt.Errorf("%s is damaged: %w", path, err)
 	case n.Version != version:

@@ -156,7 +156,9 @@ func TestTalkOfTroubleIsNoTrouble(t *testing.T) {
 func FuzzReader(f *testing.F) {
 	for agent := range formats {
 		for _, output := range recordings(f, agent) {
-			f.Add(agent, output)
+			for line := range strings.Lines(output) {
+				f.Add(agent, line)
+			}
 		}
 	}
 	f.Add("codex", `{"type":"turn.completed","thread_id":"--yolo","usage":{"input_tokens":-5}}`)

@@ -29,7 +29,7 @@ type job struct {
 
 // do takes the task from wherever its record stands to its end.
 func (j *job) do() error {
-	if j.Task.State == night.Waiting {
+	if j.State == night.Waiting {
 		if limit := exhausted(j.night); limit != "" {
 			return overBudget(j.night.Budget, limit)
 		}
@@ -101,11 +101,11 @@ func (j *job) begin() error {
 	if !slices.Contains(j.Units, begun.Unit.ID) {
 		j.Units = append(j.Units, begun.Unit.ID)
 	}
-	if j.Task.State == night.Waiting {
+	if j.State == night.Waiting {
 		if j.Start, err = j.head(j.ctx()); err != nil {
 			return err
 		}
-		j.Task.State, j.Began = night.Working, now()
+		j.State, j.Began = night.Working, now()
 	}
 	return j.save()
 }
@@ -247,7 +247,7 @@ func (j *job) finish(state night.State, why string) error {
 	if _, err := api.End.Call(j.ctx(), j.Trusted.State, j.night.Tree, unit.Ending{Run: j.session.Run.ID, Why: why}, nil); err != nil {
 		return err
 	}
-	j.Task.State, j.Why, j.Ended = state, why, now()
+	j.State, j.Why, j.Ended = state, why, now()
 	return nil
 }
 

@@ -120,12 +120,12 @@ func (l *loop) open(ctx context.Context) (err error) {
 // work takes the tasks in order, until the last is finished or the run must end.
 func (l *loop) work() error {
 	const mostParked = 3
+	defer l.keepAwake()()
 	if l.Ready != nil {
 		if err := l.Ready(l.file("log")); err != nil {
 			return err
 		}
 	}
-	defer l.keepAwake()()
 	l.status = newStatus(l.Terminal)
 	l.Terminal = l.status.Terminal
 	defer l.status.close()
