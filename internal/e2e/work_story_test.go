@@ -153,8 +153,8 @@ func TestWorkWaitsUntilCodexsLimitResets(t *testing.T) {
 func TestWorkResumesEachAgentsConversation(t *testing.T) {
 	t.Parallel()
 	eachAgent(t, []mockmodel.Agent{mockmodel.Gemini, mockmodel.OpenCode, mockmodel.Copilot}, func(t *testing.T, a mockmodel.Agent) {
-		model := mockmodel.Start(t, a.Shell("echo the greeting is $((6*7)) >broken"), mockmodel.Step{Text: "Greeted."}, a.Shell("mv broken greeting"), mockmodel.Step{Text: "Mended."})
-		m, agent := a.On(rig.Installed(t, workCheck), model)
+		model := mockmodel.Start(t, a.Shell("echo the greeting is $((6*7)) >a.err"), mockmodel.Step{Text: "Greeted."}, a.Shell("mv a.err greeting"), mockmodel.Step{Text: "Mended."})
+		m, agent := a.On(rig.Installed(t, "validators: [{name: check, run: 'if cat *.err; then exit 1; fi'}]\n"), model)
 		m.Write("tasks.md", "- [ ] Greet\n")
 		m.Relay(append([]string{"work", "tasks.md", "--"}, agent...)...).OK()
 		workEqual(m, "the claim", workStory(m, "Greet done 2; finished").Tasks[0].Claim, "Mended.")
