@@ -76,6 +76,7 @@ func claudeNeeds(a arguments, o Owner) Needs {
 			o.Env = append(slices.Clip(o.Env), name+"="+value)
 		}
 	}
+	n.Nests = claudeSandboxes(a, o)
 	switch {
 	case o.isOn("CLAUDE_CODE_USE_BEDROCK"):
 		n.bedrock(o, o.Getenv("ANTHROPIC_BEDROCK_BASE_URL"))
@@ -91,6 +92,18 @@ func claudeNeeds(a arguments, o Owner) Needs {
 		}
 	}
 	return n
+}
+
+// claudeSandboxes reports whether any of its settings make it run commands in bubblewrap.
+func claudeSandboxes(a arguments, o Owner) bool {
+	texts := []string{claudeFlagSettings(a, o), read("/etc/claude-code/managed-settings.json")}
+	for _, file := range claudeSettingsFiles(o, o.Dir) {
+		texts = append(texts, read(file))
+	}
+	return o.isOn("CLAUDE_CODE_SUBPROCESS_ENV_SCRUB") || slices.ContainsFunc(texts, func(text string) bool {
+		var settings struct{ Sandbox struct{ Enabled bool } }
+		return json.Unmarshal([]byte(text), &settings) == nil && settings.Sandbox.Enabled
+	})
 }
 
 func claudeSettingsFiles(o Owner, tree string) []string {

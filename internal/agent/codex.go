@@ -64,6 +64,7 @@ func codexNeeds(a arguments, o Owner) Needs {
 			Keys:     append(found(`\benv_key\s*=\s*["']?(\w+)`, config), "OPENAI_API_KEY", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN"),
 		},
 	}
+	n.Nests = !a.has("--dangerously-bypass-approvals-and-sandbox", "--yolo") && a.value("-s", "--sandbox") != "danger-full-access"
 	providers := found(`\bmodel_provider\s*=\s*["']?([\w-]+)`, config)
 	if a.has("--oss") || slices.Contains(providers, "ollama") || slices.Contains(providers, "lmstudio") {
 		n.Hosts = append(n.Hosts, endpoint(o.Getenv("CODEX_OSS_BASE_URL"), "localhost:11434", "localhost:1234")...)

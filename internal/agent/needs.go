@@ -26,6 +26,7 @@ type Sandbox struct {
 	Copies   []string
 	Readable []string
 	Keys     []string
+	Nests    bool
 }
 
 // An Owner is where a command starts: the owner's environment and working folder.

@@ -166,8 +166,9 @@ func TestTreeIsWhatGitWouldAdd(t *testing.T) {
 	after, err := u.w.Rescan(t.Context(), before)
 	u.must(err)
 	u.same("moved", strings.Join(after.Since(before), " "), ".env new")
-	u.must(u.w.Export(t.Context(), u.b, u.Home+"/export"))
-	u.In("../export").Sh("ls; grep -c staged a").Prints("README.md\na\nb\nmine\n2\n")
+	baseline, err := u.w.BaselineTree(t.Context(), u.b)
+	u.must(err)
+	u.Sh("git ls-tree --name-only " + baseline + "; git show " + baseline + ":a | grep -c staged").Prints("README.md\na\nb\nmine\n2\n")
 }
 
 func TestSecretsAreOnlyHashed(t *testing.T) {

@@ -22,11 +22,11 @@ func TestUndoRefusesToDiscard(t *testing.T) {
 			t.Parallel()
 			u := begin(project(t), ":")
 			u.done("sed -i 20s/.*/agent/ a; echo x >new; rm b")
-			previewed, err := u.w.PlanUndo(t.Context(), false)
+			previewed, err := u.w.PlanUndo(t.Context(), "", false)
 			u.must(err)
 			u.Sh(c.later).OK()
 			was := u.uncommitted() + u.Git("rev-parse", "HEAD")
-			_, err = u.w.PlanUndo(t.Context(), false)
+			_, err = u.w.PlanUndo(t.Context(), "", false)
 			u.declines(err, c.says)
 			u.declines(u.w.Apply(t.Context(), previewed), "")
 			u.same("state", u.uncommitted()+u.Git("rev-parse", "HEAD"), was)
@@ -52,7 +52,7 @@ func TestUndoByRevert(t *testing.T) {
 		u.same("committed", u.diff(start, "HEAD"), want)
 	}
 	u.Sh("sed -i 2s/.*/owner/ b; git commit -qm Later b").OK()
-	u.apply(u.w.PlanUndo(t.Context(), true))
+	u.apply(u.w.PlanUndo(t.Context(), "", true))
 	u.same("committed", u.diff(start, "HEAD"), "a: +first b: +owner")
 	u.same("uncommitted", u.uncommitted(), mixedState)
 }

@@ -64,23 +64,6 @@ func (w *Workspace) BaselineTree(ctx context.Context, b *Baseline) (string, erro
 	return index.WriteTree(ctx)
 }
 
-// Export writes the files of [Workspace.BaselineTree] into the folder dir.
-func (w *Workspace) Export(ctx context.Context, b *Baseline, dir string) error {
-	j, err := w.start()
-	if err != nil {
-		return err
-	}
-	defer j.end()
-	index, err := j.overlay(ctx, b.Head, b.Owned)
-	if err == nil {
-		err = os.MkdirAll(dir, 0o700)
-	}
-	if err == nil {
-		_, err = index.Over(dir).Output(ctx, "checkout-index", "--all", "--force")
-	}
-	return err
-}
-
 // A share is the owner's part in one file, carried over to the current HEAD.
 type share struct {
 	Owned

@@ -16,13 +16,10 @@ const undoneRefs = "refs/agentrelay/undone/"
 // commits in its unit. The branch moves back if nothing is lost by that and the
 // checkpoint was not pushed; otherwise a new commit reverts it. Below commits of
 // the owner's it declines, unless revert is set.
-func (w *Workspace) PlanUndo(ctx context.Context, revert bool) (*Move, error) {
-	return w.PlanUndoOf(ctx, "", revert)
-}
-
-// PlanUndoOf is [Workspace.PlanUndo] for the checkpoint whose ID starts with
-// prefix. One that is named so is reverted below the owner's commits too.
-func (w *Workspace) PlanUndoOf(ctx context.Context, prefix string, revert bool) (*Move, error) {
+//
+// A prefix chooses the checkpoint whose ID starts with it, in place of the latest.
+// One that is named so is reverted below the owner's commits too.
+func (w *Workspace) PlanUndo(ctx context.Context, prefix string, revert bool) (*Move, error) {
 	if err := w.InProgress(); err != nil {
 		return nil, err
 	}

@@ -95,7 +95,7 @@ func (u *unit) apply(m *checkpoint.Move, err error) {
 
 func (u *unit) undo() {
 	u.T.Helper()
-	u.apply(u.w.PlanUndo(u.T.Context(), false))
+	u.apply(u.w.PlanUndo(u.T.Context(), "", false))
 }
 
 func (u *unit) declines(err error, text string) {

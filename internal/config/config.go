@@ -97,6 +97,8 @@ type Isolation struct {
 	// Readable holds folders of the home folder that a confined agent may read,
 	// written as in Guards.Writable.
 	Readable []string `yaml:"readable"`
+	// Nested lets any command in a native sandbox make user namespaces.
+	Nested bool `yaml:"nested"`
 	// PassEnv names the secrets that the agent may see.
 	PassEnv []string `yaml:"pass_env"`
 }

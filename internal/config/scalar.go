@@ -22,6 +22,10 @@ func setScalar(into reflect.Value, text string) (err error) {
 		if *field, err = time.ParseDuration(strings.ReplaceAll(text, " ", "")); err != nil || *field < 0 {
 			return fmt.Errorf("%q is not a length of time; write it like 90s, 10m or 8h", text)
 		}
+	case *bool:
+		if *field, err = strconv.ParseBool(text); err != nil {
+			return fmt.Errorf("%q is neither true nor false", text)
+		}
 	case *int:
 		if *field, err = strconv.Atoi(text); err != nil || *field < 1 {
 			return fmt.Errorf("%q is not a count; write a whole number from 1", text)

@@ -86,9 +86,10 @@ func isolationProtectsTheAgentsSettings(t *testing.T, b backEnd) {
 }
 
 func isolationAllowsASandboxWithin(t *testing.T, b backEnd) {
-	m := b.machine(t, "").OnPath(rig.Need(t, "bwrap"))
-	confined(m, `bwrap --unshare-all --ro-bind / / --dev /dev --proc /proc --bind "$PWD/out" "$PWD/out" sh -c 'echo $$ > out/pid'; cat out/pid`).
-		OK().Prints("2\n")
+	const within = `bwrap --unshare-all --ro-bind / / --dev /dev --proc /proc --bind "$PWD/out" "$PWD/out" sh -c 'echo $$ > out/pid' && cat out/pid`
+	bwrap := rig.Need(t, "bwrap")
+	confined(b.machine(t, "").OnPath(bwrap), within).Fails().Says("namespace")
+	confined(b.machine(t, "  nested: true\n").OnPath(bwrap), within).OK().Prints("2\n")
 }
 
 // The image holds a copy of the host's shell, and one program of its own.

@@ -69,6 +69,8 @@ type Profile struct {
 	Readable []string
 	// Keys names the secret variables that it may see.
 	Keys []string
+	// Nests is set if it is going to make a sandbox of its own, from user namespaces.
+	Nests bool
 }
 
 // Start readies a sandbox, and runs nothing in it yet.

@@ -33,6 +33,7 @@ func (s *Spec) startNative(ctx context.Context, box *Sandbox) error {
 	if err = cmp.Or(err, planErr); err != nil {
 		return err
 	}
+	plan.Nests = s.Profile.Nests || s.Trusted.Config.Isolation.Nested
 	return box.prepare(s, plan)
 }
 
@@ -58,13 +59,13 @@ func NewSpare(trusted *trust.Record, mode config.Mode) *Spare {
 }
 
 // namespaces keeps the owner's ids, and lends the keeper the capabilities to mount,
-// to raise loopback, and to give all of them up.
+// to raise loopback, to forbid further user namespaces, and to give all of them up.
 func namespaces() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{
 		Cloneflags:  unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWNET | unix.CLONE_NEWIPC,
 		UidMappings: []syscall.SysProcIDMap{{ContainerID: os.Getuid(), HostID: os.Getuid(), Size: 1}},
 		GidMappings: []syscall.SysProcIDMap{{ContainerID: os.Getgid(), HostID: os.Getgid(), Size: 1}},
-		AmbientCaps: []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SETPCAP},
+		AmbientCaps: []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SYS_RESOURCE, unix.CAP_SETPCAP},
 		Setsid:      true,
 	}
 }

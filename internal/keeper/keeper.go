@@ -104,7 +104,7 @@ func (k *keeper) prepare() bool {
 			_ = k.send(event{Kind: unsupported, Text: k.noStage.Error()})
 			return false
 		}
-		err = buildRoot(k.plan.Mounts)
+		err = buildRoot(k.plan.Mounts, k.plan.Nests)
 	case Container:
 		err = k.plan.furnish()
 	}

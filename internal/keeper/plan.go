@@ -39,6 +39,9 @@ type Plan struct {
 
 	// Mounts lists parents before their children. Paths hold no symlinks.
 	Mounts []Mount
+	// Nests lets the command make user namespaces. From one of those, a protected
+	// path can be renamed.
+	Nests bool
 	// Home is the throwaway home folder, or "".
 	Home string
 	// OwnPath appends the keeper's own PATH, an image's, to the one in Env.

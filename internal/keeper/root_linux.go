@@ -28,7 +28,12 @@ const (
 )
 
 // buildRoot makes the mounts on the stage, and moves into them.
-func buildRoot(mounts []Mount) error {
+func buildRoot(mounts []Mount, nests bool) error {
+	if !nests {
+		if err := forbidUserNamespaces(); err != nil {
+			return err
+		}
+	}
 	for i, m := range mounts {
 		if err := m.apply(strconv.Itoa(i)); err != nil {
 			return fmt.Errorf("mounting %s: %w", m.Path, err)
@@ -149,7 +154,7 @@ func mountProc() error {
 	}
 	// Root owns the kernel's settings and needs no capability to change them,
 	// here or through a file system mounted in a user namespace of its own.
-	if err := os.WriteFile(proc+"/sys/user/max_user_namespaces", []byte("0"), 0); err != nil {
+	if err := forbidUserNamespaces(); err != nil {
 		return err
 	}
 	for _, name := range []string{"sys", "sysrq-trigger", "irq", "bus", "fs", "acpi", "scsi", "dynamic_debug", "mtrr"} {
@@ -158,6 +163,15 @@ func mountProc() error {
 		}
 	}
 	return nil
+}
+
+// forbidUserNamespaces holds within this sandbox alone.
+func forbidUserNamespaces() error {
+	const limit = stage + "/proc/sys/user/max_user_namespaces"
+	if now, _ := os.ReadFile(limit); string(now) == "0\n" {
+		return nil // and perhaps read-only by now
+	}
+	return os.WriteFile(limit, []byte("0"), 0)
 }
 
 func mountDevices() error {

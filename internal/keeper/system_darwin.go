@@ -22,12 +22,12 @@ func LandlockABI() int { return 0 }
 // Identify is for containers, of which there are none.
 func Identify(string) (FileID, error) { return FileID{}, errors.ErrUnsupported }
 
-func prepareStage() error          { return errors.ErrUnsupported }
-func buildRoot([]Mount) error      { return errors.ErrUnsupported }
-func dropPrivileges() error        { return errors.ErrUnsupported }
-func closeSideDoors() error        { return errors.ErrUnsupported }
-func bound([]string) error         { return errors.ErrUnsupported }
-func (Mount) restore(string) error { return errors.ErrUnsupported }
-func (Mount) lost() bool           { return false }
-func awaitUnmount() func() bool    { return func() bool { return false } }
-func shield()                      {}
+func prepareStage() error           { return errors.ErrUnsupported }
+func buildRoot([]Mount, bool) error { return errors.ErrUnsupported }
+func dropPrivileges() error         { return errors.ErrUnsupported }
+func closeSideDoors() error         { return errors.ErrUnsupported }
+func bound([]string) error          { return errors.ErrUnsupported }
+func (Mount) restore(string) error  { return errors.ErrUnsupported }
+func (Mount) lost() bool            { return false }
+func awaitUnmount() func() bool     { return func() bool { return false } }
+func shield()                       {}

@@ -61,7 +61,7 @@ func (t *Tree) Undo(ctx context.Context, r Reversal) (move *checkpoint.Move, err
 	if r.Redo {
 		move, err = t.work.PlanRedo(ctx)
 	} else {
-		move, err = t.work.PlanUndoOf(ctx, r.Commit, r.Revert)
+		move, err = t.work.PlanUndo(ctx, r.Commit, r.Revert)
 	}
 	if err == nil && !r.Redo {
 		err = t.checkUnchanged(move.Checkpoints[0])
