@@ -1,5 +1,10 @@
 package action
 
+import (
+	"slices"
+	"strings"
+)
+
 // Git describes an action on a repository. A [Write] that has one changes the
 // repository itself, wherever git finds it, and its Path is Dir.
 type Git struct {
@@ -57,3 +62,16 @@ const (
 	AddWorktree GitOp = "add-worktree" // makes the worktree in Names
 	CreateRepo  GitOp = "create-repo"  // makes a repository in Dir
 )
+
+// GitCommand returns the word of git's argv that names its command, or "".
+func GitCommand(argv []string) string {
+	for i := 1; i < len(argv); i++ {
+		switch arg := argv[i]; {
+		case slices.Contains([]string{"-c", "-C", "--git-dir", "--work-tree", "--namespace", "--config-env"}, arg):
+			i++
+		case !strings.HasPrefix(arg, "-"):
+			return arg
+		}
+	}
+	return ""
+}

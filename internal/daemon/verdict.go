@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"agentrelay/classify/action"
@@ -103,8 +104,21 @@ func (s *Server) decide(ctx context.Context, q *question, request judge.Request)
 		return q.refuse(unsaved)
 	}
 	q.event.Kind, q.event.Unknown, q.actions = journal.Allow, verdict.Unknown, verdict.Actions
-	q.event.Minor = q.event.Minor || q.Entrance == wire.ExecWatch
+	q.event.Minor = q.event.Minor || q.routine()
+	s.noteGit(q, request.Tree)
 	return wire.Verdict{Decision: wire.Allow}
+}
+
+// routine reports whether an allowed command is a mere step: of one that is already
+// recorded, of a validator, or of `agentrelay doctor`.
+func (q *question) routine() bool {
+	switch {
+	case q.Entrance == wire.ExecWatch:
+		return true
+	case q.run != nil:
+		return q.run.Chore && q.event.Snapshot == ""
+	}
+	return q.Entrance == wire.Shim && slices.Equal(q.Argv[1:], shim.TrialArgs(q.Argv[0]))
 }
 
 // refuse turns a judge's refusal into the answer and its event.

@@ -58,10 +58,7 @@ func checkShims(ctx context.Context, s Subject) []Finding {
 
 // tryShim shows that a shim can refuse, and that it can let a command through.
 func (s Subject) tryShim(ctx context.Context, tool string) Finding {
-	name, path, args := tool+" shim", s.Record.State.Shims()+"/"+tool, []string{"--help"}
-	if strings.HasSuffix(tool, "sh") {
-		args = []string{"-c", "true"}
-	}
+	name, path, args := tool+" shim", s.Record.State.Shims()+"/"+tool, shim.TrialArgs(tool)
 	if fired, said := s.probe(ctx, path, args...); !fired {
 		return failed(name, "it gave no verdict: "+said, reinstall)
 	}

@@ -56,6 +56,9 @@ func (t *Tree) Done(ctx context.Context, c Claim) (*Outcome, error) {
 	if err := t.work.InProgress(); err != nil {
 		return nil, err
 	}
+	if err := t.followOwner(ctx); err != nil {
+		return nil, err
+	}
 	a := &attempt{Tree: t, Claim: c}
 	if err := t.update(ctx, func(s *slot) error { return a.prepare(ctx, s) }); err != nil {
 		return nil, err

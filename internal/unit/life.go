@@ -57,6 +57,11 @@ func (t *Tree) Begin(ctx context.Context, o Opening) (*Begun, error) {
 				return err
 			}
 		}
+		if o.Run != "" && !begun.Resumed {
+			t.watchStaging()
+		} else if s.Unit.Run != o.Run && o.Run != "" {
+			AgentMayStage(t.trusted.State, t.Root) // nobody saw what came before this run
+		}
 		if o.Run != "" {
 			own := worktree.Ours(t.trusted, t.Root)
 			s.Unit.Run, s.Attended, s.Lasting = o.Run, o.Attended && !own, o.Lasting && own
@@ -155,6 +160,7 @@ func (t *Tree) End(ctx context.Context, e Ending) (ended *Unit, err error) {
 		return nil, err
 	}
 	defer unlock()
+	_ = t.followOwner(ctx) // the unit must end all the same
 	err = t.update(ctx, func(s *slot) error {
 		if !e.means(s) {
 			return errUnchanged
