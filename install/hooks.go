@@ -20,10 +20,13 @@ var hookNames = []string{
 	"p4-changelist", "p4-prepare-changelist", "p4-post-changelist", "p4-pre-submit", "post-index-change",
 }
 
-// standbyHooks get a script even while the owner lacks them: they can veto, and
-// everyday commands don't run them. Any other hook is chained at the start of the
-// next commit or run.
-var standbyHooks = []string{"applypatch-msg", "pre-applypatch", "pre-merge-commit", "pre-rebase", "pre-receive", "update", "sendemail-validate"}
+// standbyHooks get a script even while the owner lacks them: they come with no
+// pre-commit before them, and the commonest commands don't run them. Any other hook
+// is chained at the start of the next commit, merge or run.
+var standbyHooks = []string{
+	"applypatch-msg", "pre-applypatch", "pre-merge-commit", "pre-rebase", "pre-receive", "update", "sendemail-validate",
+	"post-applypatch", "post-merge", "post-rewrite", "post-receive", "post-update",
+}
 
 // planHooks fills our hooks folder. Besides the guards it holds:
 //

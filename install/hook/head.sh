@@ -1,6 +1,7 @@
 #!/bin/sh
 # Written by AgentRelay, hook format 1. Edits here are undone.
 # Your own hooks, and Git LFS's, run from here: leave them where they were.
+# If `git lfs install` stopped here, LFS is ready all the same. Do not use --force.
 # To remove it: `agentrelay uninstall`, or delete the agentrelay folder in .git.
 
 # The prefix keeps these from changing a variable that the owner's hook inherits.
