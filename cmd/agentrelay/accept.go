@@ -5,6 +5,7 @@ import (
 
 	"agentrelay/internal/run"
 	"agentrelay/internal/session"
+	"agentrelay/internal/ui"
 	"agentrelay/internal/unit"
 )
 
@@ -46,9 +47,9 @@ func (c *acceptCmd) Run(a *app) error {
 	case c.Output.JSON:
 		return a.JSON(accepted)
 	case accepted.Signed:
-		a.Print("Accepted and signed %d checkpoint(s) from %s.", len(accepted.Checkpoints), accepted.Branch)
+		a.Print("Accepted and signed %s from %s.", ui.Count(len(accepted.Checkpoints), "checkpoint"), accepted.Branch)
 	default:
-		a.Print("Accepted %d checkpoint(s) from %s.", len(accepted.Checkpoints), accepted.Branch)
+		a.Print("Accepted %s from %s.", ui.Count(len(accepted.Checkpoints), "checkpoint"), accepted.Branch)
 	}
 	if accepted.Kept != "" {
 		a.Print("Its worktree stays, as it holds more: %s", accepted.Kept)

@@ -25,6 +25,9 @@ func (c *doneCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
+	if a.OneStream() {
+		d = d.Remembering()
+	}
 	outcome, err := d.Done(a.ctx, unit.Claim{Message: c.Message, AcceptLoss: c.AcceptLostTests}, !c.Output.JSON)
 	if err != nil {
 		return c.Output.answer(a, err)
@@ -32,7 +35,10 @@ func (c *doneCmd) Run(a *app) error {
 	if c.Output.JSON {
 		err = a.JSON(outcome)
 	} else {
-		a.Print("%s", strings.Join(outcome.Summary(), "\n"))
+		a.Print("%s", strings.Join(d.Summary(outcome), "\n"))
+		if outcome.State == unit.Failed {
+			a.Print("Nothing was committed. Put that right, then run `agentrelay done` again.")
+		}
 	}
 	if err == nil && outcome.State != unit.Done {
 		return ui.No

@@ -4,12 +4,13 @@ import (
 	"time"
 
 	"agentrelay/internal/journal"
+	"agentrelay/internal/ui"
 )
 
 type logCmd struct {
 	Follow  bool     `short:"f" help:"Start near the end, and keep showing new events."`
 	Refused bool     `help:"Show only refusals."`
-	All     bool     `help:"Also show the agent's own housekeeping, and commands in full."`
+	All     bool     `help:"Also show the agent's own housekeeping, the validators' steps, and commands in full."`
 	Output  jsonFlag `embed:""`
 }
 
@@ -37,7 +38,7 @@ func (c *logCmd) Run(a *app) error {
 		_, err = c.show(a, &reader)
 	}
 	if reader.Damaged > 0 {
-		a.Say("passed over %d damaged line(s) in %s", reader.Damaged, reader.Dir)
+		a.Say("passed over %s in %s", ui.Count(reader.Damaged, "damaged line"), reader.Dir)
 	}
 	if err == nil && !shown && !c.Output.JSON {
 		a.Say("nothing to show yet")

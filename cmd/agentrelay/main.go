@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -75,7 +76,15 @@ func execute(args []string, terminal *ui.Terminal) error {
 	}
 	parsed, err := parser.Parse(args)
 	if err != nil {
-		return fmt.Errorf("%w; see `agentrelay --help`", err)
+		return fmt.Errorf("%w; see `%s --help`", err, commandOf(err))
 	}
 	return parsed.Run(&app{Terminal: terminal, ctx: context.Background(), dir: commands.Dir})
+}
+
+// commandOf names the command that was being read when a usage error came up.
+func commandOf(err error) string {
+	if usage, ok := errors.AsType[*kong.ParseError](err); ok && usage.Context != nil && usage.Context.Selected() != nil {
+		return "agentrelay " + usage.Context.Selected().Path()
+	}
+	return "agentrelay"
 }

@@ -64,7 +64,7 @@ func (c *restoreCmd) restore(a *app, r unit.Restoration) error {
 	case c.Output.JSON:
 		return a.JSON(restored)
 	case len(restored.Files)+len(restored.Staged) == 0:
-		a.Print("Nothing changed: %d file(s) are already as snapshot %s has them.", restored.Unchanged, restored.From)
+		a.Print("Nothing changed: snapshot %s matches the %s on disk.", restored.From, ui.Count(restored.Unchanged, "file"))
 	case len(restored.Files) > 0:
 		a.Print("Restored from snapshot %s: %s", restored.From, gate.List(restored.Files))
 	}
@@ -110,9 +110,9 @@ func (c *restoreCmd) recover(a *app, dir string, r unit.Restoration) error {
 	case c.Output.JSON:
 		return a.JSON(recovered)
 	case recovered.Rebuilt:
-		a.Print("Rebuilt .git from snapshot %s, with %d ref(s). Add its remotes again, then run `agentrelay install` for the hooks.", recovered.From, recovered.Refs)
+		a.Print("Rebuilt .git from snapshot %s, with %s. Add its remotes again, then run `agentrelay install` for the hooks.", recovered.From, ui.Count(recovered.Refs, "ref"))
 	default:
-		a.Print("The %d ref(s) of snapshot %s are under %s.", recovered.Refs, recovered.From, recovered.Prefix)
+		a.Print("Put the %s of snapshot %s under %s.", ui.Count(recovered.Refs, "ref"), recovered.From, recovered.Prefix)
 	}
 	return nil
 }

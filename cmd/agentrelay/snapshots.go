@@ -37,7 +37,7 @@ func (c *snapshotsCmd) Run(a *app) error {
 		if s.Unsaved > 0 {
 			unsaved = fmt.Sprintf("  (%d not saved)", s.Unsaved)
 		}
-		a.Print("%4s  %s  %3d file(s)  %s%s", s.ID, s.Time.Local().Format(timeLayout), s.Count, ui.Brief(s.Reason), unsaved)
+		a.Print("%4s  %s  %-9s  %s%s", s.ID, s.Time.Local().Format(timeLayout), ui.Count(s.Count, "file"), ui.Brief(s.Reason), unsaved)
 	}
 	return nil
 }

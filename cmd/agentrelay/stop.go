@@ -1,6 +1,9 @@
 package main
 
-import "agentrelay/internal/api"
+import (
+	"agentrelay/internal/api"
+	"agentrelay/internal/ui"
+)
 
 type stopCmd struct{}
 
@@ -23,7 +26,7 @@ func (*stopCmd) Run(a *app) error {
 	case !wasRunning:
 		a.Print("The daemon was not running.")
 	case stopped.Runs > 0:
-		a.Print("Stopped the daemon and %d run(s).", stopped.Runs)
+		a.Print("Stopped the daemon and %s.", ui.Count(stopped.Runs, "run"))
 	default:
 		a.Print("Stopped the daemon.")
 	}

@@ -44,11 +44,17 @@ func New(r *repo.Repo, store *snapshot.Store, forbidden func(path string) bool) 
 }
 
 // Declined is the error for something that is refused, with nothing changed.
-type Declined struct{ Reason string }
+type Declined struct {
+	Reason string
+	// InTheWay holds the paths whose uncommitted changes are the cause, if any are.
+	InTheWay []repo.Path
+}
 
 func (d *Declined) Error() string { return d.Reason }
 
-func decline(format string, args ...any) error { return &Declined{fmt.Sprintf(format, args...)} }
+func decline(format string, args ...any) error {
+	return &Declined{Reason: fmt.Sprintf(format, args...)}
+}
 
 // operations lists the files by which git remembers something unfinished.
 var operations = []struct{ file, command string }{

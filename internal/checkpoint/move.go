@@ -2,12 +2,14 @@ package checkpoint
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"agentrelay/internal/repo"
 	"agentrelay/internal/snapshot"
+	"agentrelay/internal/words"
 )
 
 // A Move takes the current branch from one commit to another, and the worktree
@@ -104,9 +106,15 @@ func (j *job) cross(ctx context.Context, m *Move) (*crossing, error) {
 		}
 	}
 	if lost = append(lost, j.obstacles(c, listing)...); len(lost) > 0 {
-		return nil, decline("%s would discard uncommitted or ignored work in %s; commit, stash or move it first", m.name, some(repo.SetOf(lost...).Sorted()))
+		return nil, wouldDiscard(m, repo.SetOf(lost...).Sorted())
 	}
 	return c, nil
+}
+
+func wouldDiscard(m *Move, paths []repo.Path) error {
+	const named = 20
+	stash := "git stash push --all -- " + words.Join(repo.Strings(paths[:min(len(paths), named)]))
+	return &Declined{InTheWay: paths, Reason: fmt.Sprintf("%s would discard what is not committed in %s; set that aside with `%s`, then try again", m.name, some(paths), stash)}
 }
 
 func (j *job) isIgnoredFile(listing *repo.Listing, path repo.Path) bool {

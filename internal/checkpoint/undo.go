@@ -61,7 +61,7 @@ func chooseUndo(log []commit, prefix string) (int, error) {
 	stands := func(c commit) bool { return c.Unit != "" && !c.Undone && strings.HasPrefix(c.Commit, prefix) }
 	switch at := slices.IndexFunc(log, stands); {
 	case at < 0 && prefix == "":
-		return 0, decline("there is no checkpoint to undo on this branch")
+		return 0, decline("there is no checkpoint to undo on this branch; for uncommitted changes, see `git status` and `agentrelay snapshots`")
 	case at < 0:
 		return 0, decline("%q is no checkpoint of this branch, or is undone already; see `agentrelay checkpoints`", prefix)
 	case prefix != "" && slices.ContainsFunc(log[at+1:], stands):

@@ -3,6 +3,8 @@ package gate
 import (
 	"fmt"
 	"slices"
+
+	"agentrelay/internal/ui"
 )
 
 // A Loss is the tests that the baseline ran and the tree does not.
@@ -24,7 +26,7 @@ func Lost(before, now *Result) Loss {
 	case was == nil || was.Ran() == 0:
 		return Loss{}
 	case is == nil:
-		return Loss{Vanished: []string{fmt.Sprintf("%s of %q, which now reports none", plural(was.Ran(), "test"), now.Name)}}
+		return Loss{Vanished: []string{fmt.Sprintf("%s of %q, which now reports none", ui.Count(was.Ran(), "test"), now.Name)}}
 	case !was.named() || !is.named():
 		return lostByCount(was, is, now.Name)
 	}
@@ -92,20 +94,13 @@ func lostByCount(was, is *Tests, validator string) Loss {
 	var loss Loss
 	fewer := was.Ran() - is.Ran()
 	if skipped := min(fewer, is.Skipped-was.Skipped); skipped > 0 {
-		loss.Skipped = []string{fmt.Sprintf("%s of %q", plural(skipped, "test"), validator)}
+		loss.Skipped = []string{fmt.Sprintf("%s of %q", ui.Count(skipped, "test"), validator)}
 		fewer -= skipped
 	}
 	if fewer > 0 {
-		loss.Vanished = []string{fmt.Sprintf("%s of %q", plural(fewer, "test"), validator)}
+		loss.Vanished = []string{fmt.Sprintf("%s of %q", ui.Count(fewer, "test"), validator)}
 	}
 	return loss
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 var varying = pattern(`0x[0-9a-f]+|/tmp/\S+|\d+(?:\.\d+)? ?(?:ms|s)\b|:\d+|goroutine \d+`)

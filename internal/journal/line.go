@@ -3,7 +3,6 @@ package journal
 import (
 	"cmp"
 	"fmt"
-	"strings"
 	"time"
 
 	"agentrelay/internal/ui"
@@ -16,7 +15,10 @@ func (e *Event) Line(whole bool) string {
 	if whole {
 		command = ui.Safe(e.Command)
 	}
-	label, text := string(e.Kind), ui.Safe(strings.TrimSpace(e.Unit+" "+cmp.Or(e.Text, e.Host)))
+	label, text := string(e.Kind), ui.Safe(cmp.Or(e.Text, e.Host))
+	if e.Unit != "" {
+		text += "  (unit " + ui.Safe(e.Unit) + ")"
+	}
 	switch e.Kind {
 	case Allow:
 		label, text = "allowed", command

@@ -22,6 +22,8 @@ type Desk struct {
 	State state.Dir
 	// Dir is a folder of the tree.
 	Dir string
+	// shown, if set, collects the validators' lines as they are shown.
+	shown *transcript
 }
 
 // Show tells of the gate's progress.
@@ -29,12 +31,14 @@ func (d Desk) Show(news api.Progress) {
 	switch e := news.Gate; {
 	case e == nil:
 	case e.Start != "":
+		d.shown.start(e.Start)
 		d.Say("running %s", ui.Safe(e.Start))
 	case e.Result != nil:
 		d.Say("%s %s, %v", ui.Safe(e.Result.Name), e.Result.Outcome(), e.Result.Duration.Round(time.Millisecond))
 	case e.Note != "":
 		d.Say("%s", e.Note)
 	default:
+		d.shown.add(e.Line)
 		fmt.Fprintln(d.Err, "  | "+ui.SafeLines(e.Line))
 	}
 }
@@ -134,6 +138,7 @@ func (s *Session) finish(d Desk, plan UnitPlan, status int) (summary []string, e
 		return ended(u), nil
 	}
 
+	d = d.Remembering()
 	var outcome *unit.Outcome
 	if !s.failedAtStopHook(u) {
 		outcome, err = s.judge(d, plan, u.Pending)
@@ -143,7 +148,7 @@ func (s *Session) finish(d Desk, plan UnitPlan, status int) (summary []string, e
 	}
 	u, endErr := api.End.Call(s.life, d.State, d.Dir, ending, nil)
 	if outcome != nil {
-		return append(outcome.Summary(), nextStep(outcome)...), endErr
+		return append(d.Summary(outcome), nextStep(outcome)...), endErr
 	} else if endErr != nil || u == nil {
 		return nil, errors.Join(err, endErr)
 	}
@@ -169,7 +174,7 @@ func nextStep(o *unit.Outcome) []string {
 	case o.Evidence.Only(gate.TestsLost):
 		return []string{"nothing was committed; if the loss is meant, run `agentrelay done --accept-lost-tests`"}
 	case o.State != unit.Done:
-		return []string{string(o.State) + ": the changes are in the tree, uncommitted"}
+		return []string{string(o.State) + ": the changes are in the tree, uncommitted; the next `agentrelay run` carries on from them, and `agentrelay done` tests them again"}
 	}
 	return nil
 }

@@ -105,3 +105,14 @@ func (t *Terminal) Buffered() (buffered *Terminal, flush func()) {
 	out := bufio.NewWriterSize(t.Out, 64<<10)
 	return &Terminal{In: t.In, Out: out, Err: t.Err}, func() { _ = out.Flush() }
 }
+
+// OneStream reports whether results and remarks go to the same terminal, pipe or file.
+func (t *Terminal) OneStream() bool {
+	stat := func(w io.Writer) (info os.FileInfo) {
+		if file, ok := w.(*os.File); ok {
+			info, _ = file.Stat()
+		}
+		return info
+	}
+	return os.SameFile(stat(t.Out), stat(t.Err))
+}

@@ -2,12 +2,14 @@ package unit
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"agentrelay/internal/checkpoint"
 	"agentrelay/internal/gate"
+	"agentrelay/internal/repo"
 	"agentrelay/internal/run"
 	"agentrelay/internal/worktree"
 )
@@ -67,7 +69,7 @@ func (t *Tree) Undo(ctx context.Context, r Reversal) (move *checkpoint.Move, err
 		err = t.checkUnchanged(move.Checkpoints[0])
 	}
 	if err != nil || r.Seen == nil {
-		return move, err
+		return move, t.nameLeftovers(err)
 	}
 	if move.From != r.Seen.From || move.Revert != r.Seen.Revert || len(move.Files) != len(r.Seen.Files) {
 		return nil, Refusal("the tree changed since the preview; run the command again")
@@ -88,6 +90,26 @@ func (t *Tree) checkUnchanged(c checkpoint.Checkpoint) error {
 		return refusef("the checkpoint %.8s was rebased or amended, so undo could take other work with it; use `git revert %.8[1]s`", c.Commit)
 	}
 	return nil
+}
+
+// nameLeftovers says so if all that is in a move's way was left by the last unit.
+func (t *Tree) nameLeftovers(err error) error {
+	declined, ok := errors.AsType[*checkpoint.Declined](err)
+	if !ok || len(declined.InTheWay) == 0 {
+		return err
+	}
+	s, unread := t.load()
+	if unread != nil || s.Leftovers == nil {
+		return err
+	}
+	left := repo.PathSet{}
+	for _, f := range s.Leftovers.Files {
+		left[f.Path] = true
+	}
+	if slices.ContainsFunc(declined.InTheWay, func(path repo.Path) bool { return !left[path] }) {
+		return err
+	}
+	return Refusal("the last unit was not done, and left changes behind: " + declined.Reason)
 }
 
 // Holder returns the root of the tree whose branch has the checkpoint with an ID
