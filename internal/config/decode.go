@@ -136,6 +136,8 @@ func syntaxError(text []byte, err error) error {
 		return errorAt(line, "YAML reads a leading * as a reference; put the pattern in quotes")
 	case (strings.Contains(cause, "tab") || strings.Contains(cause, "cannot start")) && find(`(?m)^ *\t`):
 		return errorAt(line, "a tab indents this line; use spaces")
+	case strings.Contains(cause, "mapping values") && find(`(?m)^[^#\n]*?\w: +[^'"\[{|>\s][^#\n]*: `):
+		return errorAt(line, "YAML reads a colon and a space in a value as another key; put the whole value in single quotes")
 	case strings.Contains(cause, "UTF-8"):
 		find("\uFFFD") // a pattern's U+FFFD also matches an invalid byte
 		return errorAt(max(line, 1), "this is not UTF-8 text; save the file as UTF-8")

@@ -41,7 +41,7 @@ type Subject struct {
 type Check func(context.Context, Subject) []Finding
 
 // checks is in the order of the report.
-var checks = []Check{checkConfig, checkFiles, checkDaemon, checkHooks, checkShims, checkIsolation, checkAgents}
+var checks = []Check{checkConfig, checkFiles, checkDaemon, checkHooks, checkPreCommit, checkShims, checkIsolation, checkAgents}
 
 // reinstall is the fix for most findings.
 const reinstall = "run `agentrelay install`"

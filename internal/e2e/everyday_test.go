@@ -77,3 +77,19 @@ func TestHooksAddedLaterRunInAMerge(t *testing.T) {
 	m.Sh("git merge --no-ff --no-edit side").Fails().Says("vetoed")
 	m.Sh("git merge --abort && git merge side").OK().Says("merged")
 }
+
+func TestDoctorSaysHowToSetUpPreCommit(t *testing.T) {
+	t.Parallel()
+	m := rig.Installed(t, "").OnPath(rig.Need(t, "pre-commit"))
+	m.Write(".pre-commit-config.yaml", "repos: []\n")
+	_, advice, _ := strings.Cut(m.Relay("doctor").Says("pre-commit tool").Stdout, "pre-commit tool")
+	m.Sh(strings.Split(advice, "`")[1]).OK()
+	m.Relay("doctor").Lacks("pre-commit tool")
+}
+
+func TestColonInAConfigValueIsExplained(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	m.Write(".agentrelay/config.yaml", "agent: claude\nsetup: echo \"step: one\"\n")
+	m.Relay("install", "--yes").Exits(2).Says("config.yaml:2", "single quotes")
+}

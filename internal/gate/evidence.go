@@ -144,7 +144,7 @@ func (e *Evidence) Decide() {
 		}
 	}
 	if tests := e.Tests(); tests != nil && tests.Ran() == 0 {
-		add(ZeroTests, "zero tests ran (%s); a run that tests nothing proves nothing", tests)
+		add(ZeroTests, "zero tests ran (%s); a run that tests nothing proves nothing, so add a test, or have the owner name another validator in %s", tests, config.File)
 	}
 	if len(e.Moved) > 0 {
 		add(TreeChanged, "the tree changed during validation: %s; run `agentrelay done` again, and add build output to .gitignore", List(e.Moved))
