@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentrelay/classify/action"
 	"agentrelay/internal/proc"
 )
 
@@ -20,16 +21,5 @@ func gitStep(e *Exec) bool {
 		return false
 	}
 	program, args := proc.Command(e.PID)
-	if filepath.Base(program) != "git" {
-		return false
-	}
-	for i := 1; i < len(args); i++ {
-		switch arg := args[i]; {
-		case slices.Contains([]string{"-c", "-C", "--git-dir", "--work-tree", "--namespace", "--config-env"}, arg):
-			i++
-		case !strings.HasPrefix(arg, "-"):
-			return slices.Contains(compound, arg) && !slices.Contains(args, "foreach")
-		}
-	}
-	return false
+	return filepath.Base(program) == "git" && slices.Contains(compound, action.GitCommand(args)) && !slices.Contains(args, "foreach")
 }

@@ -107,6 +107,7 @@ func (t *Tree) close(s *slot) error {
 		return err
 	}
 	t.release(s.Baseline)
+	AgentMayStage(t.trusted.State, t.Root)
 	s.LastName, s.Unit, s.Baseline, s.Attended = s.Unit.Name, nil, nil, false
 	return nil
 }
