@@ -35,6 +35,15 @@ type survey struct {
 	cached bool
 }
 
+// Place returns where the git folder at commonDir was when AgentRelay last saw to
+// it, or "" if that is not known.
+func Place(commonDir string) string {
+	var s survey
+	text, _, _ := readSmall(folderIn(commonDir).survey())
+	_ = exact.Unmarshal([]byte(text), &s) // a damaged one knows of no place
+	return s.CommonDir
+}
+
 // loadSurvey returns the cached survey if it still holds, and asks git otherwise.
 func loadSurvey(ctx context.Context, r *trust.Record) (*survey, error) {
 	s := &survey{cached: true}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"agentrelay/internal/relocate"
 	"agentrelay/internal/trust"
 	"agentrelay/internal/ui"
 	"agentrelay/internal/workspace"
@@ -28,7 +29,7 @@ func (a *app) installed() (*workspace.Workspace, *trust.Record, error) {
 		return nil, nil, err
 	}
 	record, err := trust.Load(w.State)
-	return w, record, err
+	return w, record, relocate.Explain(w, err)
 }
 
 // workingDir is the -C folder, absolute and free of symlinks.

@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"agentrelay/internal/journal"
+	"agentrelay/internal/relocate"
+	"agentrelay/internal/trust"
 	"agentrelay/internal/ui"
 )
 
@@ -23,6 +25,9 @@ func (c *logCmd) Run(a *app) error {
 	w, err := a.workspace()
 	if err != nil {
 		return err
+	}
+	if relocate.Former(w) != nil {
+		return relocate.Explain(w, trust.ErrNotInstalled)
 	}
 	reader := journal.Reader{Dir: w.State.Journal()}
 	if c.Refused {

@@ -8,6 +8,7 @@ import (
 	"agentrelay/install"
 	"agentrelay/internal/config"
 	"agentrelay/internal/project"
+	"agentrelay/internal/relocate"
 	"agentrelay/internal/run"
 	"agentrelay/internal/trust"
 	"agentrelay/internal/workspace"
@@ -59,6 +60,11 @@ func (a *app) setUp(answer yesFlag, askAboutPushes bool) (s setup, err error) {
 	s.trusted, err = trust.Load(s.State)
 	if s.first = errors.Is(err, trust.ErrNotInstalled); s.first {
 		s.trusted, err = a.trustFirstConfig(s.Workspace, answer, askAboutPushes)
+	}
+	if former := relocate.Former(s.Workspace); err == nil && former != nil {
+		if err = relocate.Bring(a.ctx, former, s.trusted); err == nil {
+			a.Say("brought the history along from %s; a shell that was under the shims needs `agentrelay env` again", former.Main)
+		}
 	}
 	if err == nil {
 		s.changes, err = install.Ensure(a.ctx, s.trusted)

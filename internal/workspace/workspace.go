@@ -54,7 +54,7 @@ func Find(dir string) (*Workspace, error) {
 			w.Main = filepath.Dir(w.CommonDir)
 		}
 	}
-	w.State, err = stateDir(w.CommonDir)
+	w.State, err = StateOf(w.CommonDir)
 	return w, err
 }
 
@@ -64,7 +64,7 @@ func FindInstalled(dir string) (*Workspace, error) {
 	w, err := Find(dir)
 	for root := dir; root != filepath.Dir(root) && (err != nil || root != w.Root); root = filepath.Dir(root) {
 		gitDir := filepath.Join(root, ".git")
-		if folder, err := stateDir(gitDir); err == nil && exists(folder.Trust()) {
+		if folder, err := StateOf(gitDir); err == nil && exists(folder.Trust()) {
 			return &Workspace{Root: root, GitDir: gitDir, Main: root, CommonDir: gitDir, State: folder}, nil
 		}
 	}
@@ -143,9 +143,9 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// stateDir names a repository's state folder: its name for people, then a hash
+// StateOf names a repository's state folder: its name for people, then a hash
 // of its place.
-func stateDir(commonDir string) (state.Dir, error) {
+func StateOf(commonDir string) (state.Dir, error) {
 	home := os.Getenv(state.HomeVar)
 	if home == "" {
 		base := os.Getenv("XDG_STATE_HOME")
