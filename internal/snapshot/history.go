@@ -49,7 +49,7 @@ func (t *Tree) KeepHistory(refs []Ref) (generation string, err error) {
 			s.written.Add(ownSize(s.path(historyFolder, generation)))
 			n, _ := strconv.Atoi(generation)
 			generation = strconv.Itoa(n + 1)
-		} else if now.Folder == last.Folder {
+		} else if now.Folder == last.Folder && last.Time.Before(now.Time) { // else the clock was set back
 			l.since = last.Time.Add(-settled)
 		}
 		err = l.repository(t.Repo.CommonDir, s.path(historyFolder, generation))

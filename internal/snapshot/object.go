@@ -39,6 +39,21 @@ func (s *Store) Has(sum string) bool {
 	return err == nil && info.Size() > 0 // a power cut can leave an empty file
 }
 
+// intact reports whether an object is there and passes its checksum. One that does
+// not is written again, or each later snapshot of that content would be lost too.
+func (s *Store) intact(id string) bool {
+	file, err := os.Open(s.path(objectName(id)))
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	packed, err := zlib.NewReader(file)
+	if err == nil {
+		_, err = io.Copy(io.Discard, packed)
+	}
+	return err == nil
+}
+
 var compressors = sync.Pool{New: func() any {
 	w, _ := zlib.NewWriterLevel(nil, zlib.BestSpeed) // the level is valid
 	return w
@@ -48,7 +63,7 @@ var compressors = sync.Pool{New: func() any {
 // speed and may run in parallel, neither of which go-git's writer offers.
 func (s *Store) put(kind plumbing.ObjectType, data []byte) (string, error) {
 	id := objectID(kind, data)
-	if s.Has(id) {
+	if s.intact(id) {
 		return id, nil
 	}
 	var packed bytes.Buffer
