@@ -4,7 +4,7 @@ export CGO_ENABLED = 0
 # inheritsignals lets a shim pass on every signal that its caller ignored or blocked.
 BUILDFLAGS = -tags inheritsignals -ldflags='-s -w -checklinkname=0'
 
-.PHONY: build install test test-agents test-tools lint demo bench dist test-dist generate clean
+.PHONY: build install test test-agents test-race fuzz test-tools lint demo bench dist test-dist generate clean
 
 build:
 	go build $(BUILDFLAGS) -o '$(BIN)/agentrelay' ./cmd/agentrelay
@@ -16,6 +16,27 @@ install: build
 
 test:
 	go test -timeout 40m ./...
+
+# The race detector needs cgo. A race in a binary is written to a file, since a daemon has no stderr.
+# RACEFLAGS narrows it, as in RACEFLAGS='-run TestFault ./internal/e2e'.
+RACEFLAGS ?= ./...
+RACE = $(CURDIR)/.cache/race
+test-race:
+	rm -rf '$(RACE)' && mkdir -p '$(RACE)/found'
+	$(MAKE) build CGO_ENABLED=1 BIN='$(RACE)' GOFLAGS=-race
+	GORACE='log_path=$(RACE)/found/race atexit_sleep_ms=0' AGENTRELAY_TEST_BIN='$(RACE)' \
+		CGO_ENABLED=1 go test -race -timeout 120m $(RACEFLAGS); status=$$?; \
+		! grep -r '' '$(RACE)/found' -h && exit $$status
+
+# Every fuzz target in turn, for FUZZTIME each. It goes on after a finding, and fails at the end.
+FUZZTIME ?= 10m
+fuzz:
+	@status=0; for package in $$(go list ./...); do \
+		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
+			echo "$$package $$target"; \
+			go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$package || status=1; \
+		done; \
+	done; exit $$status
 
 # The five real agents, offline, against a mock model. `make test` includes this.
 test-agents:

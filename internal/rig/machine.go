@@ -40,6 +40,9 @@ func New(t testing.TB) *Machine {
 	}
 	m := &Machine{T: t, Home: home, Project: home + "/project", Remote: home + "/remote.git", Dir: home + "/project"}
 	m.Env = []string{"HOME=" + home, "PATH=" + Bin(t) + ":/usr/bin:/bin", "SHELL=/bin/bash", "LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1"}
+	if options, ok := os.LookupEnv("GORACE"); ok {
+		m.Env = append(m.Env, "GORACE="+options)
+	}
 	t.Cleanup(m.remove)
 	m.Write(home+"/.gitconfig", "[user]\n\tname = Owner\n\temail = owner@example.com\n[init]\n\tdefaultBranch = main\n")
 	m.Write("README.md", "# Project\n")

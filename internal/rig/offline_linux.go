@@ -71,7 +71,7 @@ func offline(t testing.TB, flags ...string) *exec.Cmd {
 	cmd := exec.Command("/proc/self/exe", append(flags, only)...)
 	cmd.Env = []string{
 		offlineVar + "=" + scratch + "/passwd", "HOME=" + scratch, "PATH=" + os.Getenv("PATH"),
-		BinVar + "=" + Bin(t), NPMVar + "=" + os.Getenv(NPMVar), "CI=" + os.Getenv("CI"),
+		BinVar + "=" + Bin(t), NPMVar + "=" + os.Getenv(NPMVar), "CI=" + os.Getenv("CI"), "GORACE=" + os.Getenv("GORACE"),
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{
 		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNET | syscall.CLONE_NEWNS,
