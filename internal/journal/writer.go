@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 
 	"agentrelay/internal/redact"
@@ -104,7 +105,11 @@ func (w *Writer) close() error {
 // open readies the last file, or a new one when that is full.
 func (w *Writer) open() error {
 	if w.file != nil {
-		return nil
+		var st syscall.Stat_t
+		if syscall.Fstat(int(w.file.Fd()), &st) != nil || st.Nlink > 0 {
+			return nil
+		}
+		_ = w.close() // it was deleted, and nobody could read what follows
 	}
 	if err := os.Mkdir(w.dir, 0o700); err != nil && !errors.Is(err, os.ErrExist) {
 		return err
