@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"agentrelay/internal/gitconfig"
+	"agentrelay/internal/memo"
 )
 
 // A Setting is one line of git's config, with the key as git prints it.
@@ -57,7 +57,7 @@ type reading struct {
 
 // readings holds the last reading of each repository, by everything in a Repo
 // that bears on it.
-var readings sync.Map
+var readings memo.Map[string, reading]
 
 // Config returns the settings in force, which the caller must not change. It
 // starts git only when a file that decides them has changed.
@@ -65,7 +65,7 @@ func (r *Repo) Config(ctx context.Context) (Config, error) {
 	key := strings.Join(append(r.environ(), r.Git, r.Root), "\x00")
 	last := reading{files: map[string]string{}}
 	if cached, ok := readings.Load(key); ok {
-		if last = cached.(reading); last.current() {
+		if last = cached; last.current() {
 			return last.config, nil
 		}
 	}

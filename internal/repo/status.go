@@ -8,9 +8,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
+
+	"agentrelay/internal/memo"
 )
 
 // A Listing is everything uncommitted in a worktree.
@@ -168,7 +169,7 @@ func (l *Listing) addNested(ctx context.Context, r *Repo, folders []Path, depth 
 const skipWorktree = "--skip-worktree"
 
 // specials holds the last result of [Index.special] for each git folder.
-var specials sync.Map
+var specials memo.Map[string, stamped]
 
 type stamped struct {
 	stamp string
@@ -178,8 +179,8 @@ type stamped struct {
 // special returns the entries that "git status" may pass over: nested
 // repositories, and those with a flag that hides them.
 func (x Index) special(ctx context.Context, stamp string) ([]Item, error) {
-	if last, ok := specials.Load(x.repo.GitDir); ok && last.(stamped).stamp == stamp {
-		return last.(stamped).items, nil
+	if last, ok := specials.Load(x.repo.GitDir); ok && last.stamp == stamp {
+		return last.items, nil
 	}
 	out, err := x.Output(ctx, "ls-files", "--stage", "-v", "-z")
 	if err != nil {
