@@ -5,6 +5,7 @@ import (
 
 	"agentrelay/internal/api"
 	"agentrelay/internal/gate"
+	"agentrelay/internal/redact"
 	"agentrelay/internal/unit"
 )
 
@@ -25,7 +26,7 @@ func (c *beginCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	begun, err := api.Begin.Call(a.ctx, d.State, d.Dir, unit.Opening{Name: strings.Join(c.Name, " ")}, nil)
+	begun, err := api.Begin.Call(a.ctx, d.State, d.Dir, unit.Opening{Name: redact.Own(strings.Join(c.Name, " "))}, nil)
 	switch {
 	case err != nil:
 		return c.Output.answer(a, err)

@@ -57,6 +57,7 @@ func newParser(commands *cli) (*kong.Kong, error) {
 		kong.Name("agentrelay"),
 		kong.Description("AgentRelay supervises an AI coding agent that works unattended.\n\nExample:\n  agentrelay run -- claude"),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+		keepBytes(),
 		kong.Vars{"version": "agentrelay " + version.String()},
 	)
 }

@@ -10,7 +10,6 @@ package chore
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -21,6 +20,7 @@ import (
 	"syscall"
 	"time"
 
+	"agentrelay/internal/exact"
 	"agentrelay/internal/gate"
 	"agentrelay/internal/state"
 )
@@ -38,9 +38,10 @@ type Order struct {
 	// Parent is the run that it serves, if any.
 	Parent string   `json:"parent"`
 	Argv   []string `json:"argv"`
-	// Env and Tools are as in [gate.Command].
-	Env   []string `json:"env"`
-	Tools string   `json:"tools"`
+	// Env, Secrets and Tools are as in [gate.Command].
+	Env     []string `json:"env"`
+	Secrets []string `json:"secrets"`
+	Tools   string   `json:"tools"`
 }
 
 // A Runner is the [gate.Runner] of a workspace.
@@ -54,7 +55,7 @@ type Runner struct {
 
 // Run implements [gate.Runner].
 func (r Runner) Run(ctx context.Context, c gate.Command) (int, error) {
-	order, err := json.Marshal(Order{State: r.State, Tree: c.Dir, Parent: r.Parent, Argv: c.Argv, Env: c.Env, Tools: c.Tools})
+	order, err := exact.Marshal(Order{State: r.State, Tree: c.Dir, Parent: r.Parent, Argv: c.Argv, Env: c.Env, Secrets: c.Secrets, Tools: c.Tools})
 	if err != nil {
 		return 0, err
 	}
@@ -104,7 +105,7 @@ func socketPair() (ours, theirs *os.File, err error) {
 // status to exit with.
 func Serve(ctx context.Context, run func(context.Context, Order) (int, error)) (int, error) {
 	var order Order
-	if err := json.NewDecoder(os.Stdin).Decode(&order); err != nil || len(order.Argv) == 0 {
+	if data, err := io.ReadAll(os.Stdin); err != nil || exact.Unmarshal(data, &order) != nil || len(order.Argv) == 0 {
 		return 0, fmt.Errorf("`agentrelay %s` is for the daemon's use; run the gate with `agentrelay done`", Command)
 	}
 	syscall.CloseOnExec(complaintFD)

@@ -71,8 +71,17 @@ func (s *Server) answer(ctx context.Context, q *question, reply func(wire.Verdic
 		if q.event.Command == "" {
 			q.event.Command = commandText(q.Argv)
 		}
-		s.record(q.event, q.Env...)
+		s.record(q.event, q.secretsAround()...)
 	}
+}
+
+// secretsAround returns the variables whose secrets the question's event may hold.
+// Its run may have ended, and the daemon forgotten them, by the time that is written.
+func (q *question) secretsAround() []string {
+	if q.run == nil {
+		return q.Env
+	}
+	return slices.Concat(q.Env, q.run.secrets)
 }
 
 func (s *Server) judgeCommand(ctx context.Context, q *question) wire.Verdict {

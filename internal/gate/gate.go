@@ -36,6 +36,8 @@ type Command struct {
 	// Env is added to the runner's environment. It may hold the agent's input,
 	// so it must reach the command alone, and no program outside its confinement.
 	Env []string
+	// Secrets are the entries of Env that must be kept out of every record.
+	Secrets []string
 	// Tools is a folder to put on PATH, behind any shims and before the rest.
 	Tools string
 	// Output gets stdout and stderr. There is no stdin.
@@ -189,7 +191,7 @@ func (g *Gate) validate(ctx context.Context, dir string, v config.Validator, rep
 	start := time.Now()
 	r.Exit, err = g.Runner.Run(ctx, Command{
 		Argv: []string{"bash", "-e", "-o", "pipefail", "-c", v.Run},
-		Dir:  dir, Env: environment(secrets), Tools: tools, Output: out,
+		Dir:  dir, Env: environment(secrets), Secrets: secrets, Tools: tools, Output: out,
 	})
 	r.Duration = time.Since(start)
 	if r.TimedOut = errors.Is(ctx.Err(), context.DeadlineExceeded); err != nil && !r.TimedOut {

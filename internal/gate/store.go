@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"encoding/json"
 	"fmt"
 	"iter"
 	"os"
@@ -12,6 +11,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"agentrelay/internal/config"
+	"agentrelay/internal/exact"
 )
 
 // version is the version of stored evidence.
@@ -32,7 +32,7 @@ func (s Store) Save(e *Evidence) error {
 	if err != nil {
 		return err
 	}
-	data, err := json.Marshal(e)
+	data, err := exact.Marshal(e)
 	if err == nil {
 		err = os.MkdirAll(filepath.Dir(path), 0o700)
 	}
@@ -68,7 +68,7 @@ func load(path string) (*Evidence, error) {
 		return nil, fmt.Errorf("reading the evidence: %w", err)
 	}
 	e := &Evidence{}
-	if err := json.Unmarshal(data, e); err != nil {
+	if err := exact.Unmarshal(data, e); err != nil {
 		return nil, fmt.Errorf("%s is damaged: %w", path, err)
 	}
 	if e.Version != version {

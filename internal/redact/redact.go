@@ -5,6 +5,7 @@
 package redact
 
 import (
+	"os"
 	"slices"
 	"strings"
 )
@@ -28,6 +29,9 @@ func New(values ...string) Redactor {
 
 // FromEnv returns a Redactor that knows the secrets in env.
 func FromEnv(env []string) Redactor { return New(Values(env)...) }
+
+// Own masks the secrets of this process's environment, which the daemon does not know.
+func Own(text string) string { return FromEnv(os.Environ()).String(text) }
 
 // With returns a Redactor that knows values as well as all that r knows.
 func (r Redactor) With(values ...string) Redactor {

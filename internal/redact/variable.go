@@ -35,6 +35,12 @@ func SecretVariable(entry string) bool {
 	return SecretName(name) || holdsCredential(value)
 }
 
+// AsSecret renames a NAME=VALUE entry, so that [Values] takes it for a secret.
+func AsSecret(entry string) string {
+	_, value, _ := strings.Cut(entry, "=")
+	return "SECRET=" + value
+}
+
 // Values returns the secrets in env, a list of NAME=VALUE entries.
 func Values(env []string) []string {
 	var values []string

@@ -22,7 +22,7 @@ func Chore(ctx context.Context, order chore.Order) (int, error) {
 	spare := isolate.NewSpare(trusted, "")
 	record := run.New(order.Tree)
 	record.Chore, record.Parent = true, order.Parent
-	s, err := Open(ctx, trusted, record, order.Argv)
+	s, err := Open(ctx, trusted, record, order.Argv, order.Secrets...)
 	if err != nil {
 		return 0, err
 	}

@@ -22,6 +22,10 @@ import (
 // ErrStopped is the cause of a session's end when the owner ran `agentrelay stop`.
 var ErrStopped = errors.New("stopped by the owner")
 
+// errStateGone ends a run whose shims and daemon are no more.
+var errStateGone = errors.New("the state folder was deleted, and the guards with it, so the run was ended; " +
+	"its changes are in the tree, and `agentrelay install` puts the guards back")
+
 // A Session is one run in progress.
 type Session struct {
 	Trusted *trust.Record
@@ -36,9 +40,13 @@ type Session struct {
 	held chan struct{}
 }
 
-// Open announces a run of the command argv. Close it when the run is over.
-func Open(ctx context.Context, trusted *trust.Record, record run.Record, argv []string) (*Session, error) {
+// Open announces a run of the command argv. Close it when the run is over. The
+// journal masks the environment's secrets, and the value of each NAME=VALUE in more.
+func Open(ctx context.Context, trusted *trust.Record, record run.Record, argv []string, more ...string) (*Session, error) {
 	secrets := slices.DeleteFunc(os.Environ(), func(entry string) bool { return !redact.SecretVariable(entry) })
+	for _, entry := range more {
+		secrets = append(secrets, redact.AsSecret(entry))
+	}
 	attachment := api.Attachment{Run: withAgent(record, argv), Command: words.Join(argv), Secrets: secrets}
 	record, err := api.Attach.Call(ctx, trusted.State, attachment, nil)
 	if err != nil {
@@ -71,6 +79,8 @@ func (s *Session) hold(attachment api.Attachment) {
 		}
 		if _, err := api.Attach.Call(s.life, s.Trusted.State, attachment, nil); err == nil {
 			pause = time.Millisecond
+		} else if errors.Is(err, trust.ErrNotInstalled) {
+			s.end(errStateGone)
 		} else {
 			pause = min(2*pause+10*time.Millisecond, longestPause)
 		}
@@ -89,6 +99,9 @@ func (s *Session) Supervise(p supervise.Process) (int, error) {
 	}
 	defer release()
 	s.outcome, err = p.Wait(s.life)
+	if errors.Is(context.Cause(s.life), errStateGone) {
+		err = errStateGone
+	}
 	return s.outcome.Status, err
 }
 

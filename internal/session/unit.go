@@ -10,6 +10,7 @@ import (
 
 	"agentrelay/internal/api"
 	"agentrelay/internal/gate"
+	"agentrelay/internal/redact"
 	"agentrelay/internal/run"
 	"agentrelay/internal/state"
 	"agentrelay/internal/ui"
@@ -46,7 +47,7 @@ func (d Desk) Show(news api.Progress) {
 // Done runs the gate. If only lost tests stand in the way, and ask is set, an
 // owner at a terminal is asked whether to accept that.
 func (d Desk) Done(ctx context.Context, claim unit.Claim, ask bool) (outcome *unit.Outcome, err error) {
-	if claim.Confirmed == nil && !claim.AcceptLoss {
+	if claim.Message = redact.Own(claim.Message); claim.Confirmed == nil && !claim.AcceptLoss {
 		outcome, err = api.Done.Call(ctx, d.State, d.Dir, claim.Message, d.Show)
 	} else {
 		outcome, err = api.OwnersDone.Call(ctx, d.State, d.Dir, claim, d.Show)

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"agentrelay/internal/api"
+	"agentrelay/internal/redact"
 	"agentrelay/internal/trust"
 	"agentrelay/internal/ui"
 	"agentrelay/internal/words"
@@ -24,7 +25,7 @@ type Annex struct {
 
 // NewAnnex makes a worktree called after name, from the tree in whose folder dir the owner stands.
 func NewAnnex(ctx context.Context, trusted *trust.Record, from, dir, name string) (*Annex, error) {
-	w, err := worktree.Create(ctx, trusted, from, name)
+	w, err := worktree.Create(ctx, trusted, from, redact.Own(name))
 	if err != nil {
 		return nil, err
 	}

@@ -112,7 +112,7 @@ func (a *attempt) prepare(ctx context.Context, s *slot) error {
 	}
 	confirmed := slices.Sorted(slices.Values(a.Confirmed))
 	changed = slices.DeleteFunc(changed, func(path string) bool {
-		_, found := slices.BinarySearch(confirmed, string([]rune(path))) // as JSON mends a name that is not UTF-8
+		_, found := slices.BinarySearch(confirmed, path)
 		return found
 	})
 	err = a.work.HandOver(ctx, s.Baseline, changed)

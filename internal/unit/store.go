@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,6 +16,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"agentrelay/internal/checkpoint"
+	"agentrelay/internal/exact"
 	"agentrelay/internal/state"
 )
 
@@ -129,7 +129,7 @@ func read[T slot | Unit](path string, record *T, stored *int) error {
 	if len(data) == 0 {
 		return fs.ErrNotExist // the power failed before it reached the disk
 	}
-	if err := json.Unmarshal(data, record); err != nil {
+	if err := exact.Unmarshal(data, record); err != nil {
 		return fmt.Errorf("%s is damaged: %w", path, err)
 	}
 	if *stored != version {
@@ -141,7 +141,7 @@ func read[T slot | Unit](path string, record *T, stored *int) error {
 // write replaces a file in one step. Unless durable is set it does not wait for
 // the disk: without its slot, all that is uncommitted in a tree is the owner's.
 func write[T slot | Unit](path string, record *T, durable bool) error {
-	data, err := json.Marshal(record)
+	data, err := exact.Marshal(record)
 	if err == nil && durable {
 		err = renameio.WriteFile(path, data, 0o600)
 	} else if err == nil {
