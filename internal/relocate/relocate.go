@@ -3,7 +3,8 @@
 // A state folder is named after its repository's place, so a moved repository
 // starts with none. The git folder remembers the place where it was installed. If
 // no repository is there any more, that place's history is this one's. A copy
-// therefore starts afresh. Trust and grants are never brought along.
+// starts afresh, unless it is on another file system and the original is gone,
+// which is all that a move there is. Trust and grants are never brought along.
 package relocate
 
 import (
@@ -39,7 +40,10 @@ func Former(w *workspace.Workspace) *trust.Record {
 	if err != nil {
 		return nil
 	}
-	former, _ := trust.Load(dir)
+	former, err := trust.Load(dir)
+	if here := trust.Identify(w.CommonDir); err != nil || here.Device == former.Identity.Device && here != former.Identity {
+		return nil
+	}
 	return former
 }
 

@@ -24,7 +24,7 @@ func Capture(ctx context.Context, w *workspace.Workspace, configText []byte) (*R
 	}
 	r := &Record{
 		ConfigText: string(configText), Config: parsed,
-		Main: w.Main, CommonDir: w.CommonDir, Home: os.Getenv("HOME"),
+		Main: w.Main, CommonDir: w.CommonDir, Identity: Identify(w.CommonDir), Home: os.Getenv("HOME"),
 		Restricted: proc.Restricted(), State: w.State,
 	}
 	var hostPath string

@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/google/renameio/v2"
 
@@ -40,7 +41,9 @@ type Record struct {
 	// Main and CommonDir pin the repository's main tree and git folder.
 	Main      string `json:"main"`
 	CommonDir string `json:"common_dir"`
-	Home      string `json:"home"`
+	// Identity is that of CommonDir. It tells the moved repository from a copy.
+	Identity Identity `json:"identity,omitzero"`
+	Home     string   `json:"home"`
 	// Git is the real git binary.
 	Git string `json:"git"`
 	// Env is the daemon's environment: the owner's, less secrets and shims.
@@ -58,6 +61,19 @@ type Record struct {
 	Restricted bool `json:"restricted,omitempty"`
 
 	State state.Dir `json:"-"`
+}
+
+// An Identity stays with a folder when that is moved within its file system.
+type Identity struct {
+	Device uint64 `json:"device"`
+	Inode  uint64 `json:"inode"`
+}
+
+// Identify returns the identity of a folder, which is zero if it is missing.
+func Identify(dir string) Identity {
+	var st syscall.Stat_t
+	_ = syscall.Stat(dir, &st)
+	return Identity{uint64(st.Dev), st.Ino} //nolint:unconvert // narrower on macOS
 }
 
 // stored is a Record on disk. The config is kept as bytes, since it may be UTF-16.
