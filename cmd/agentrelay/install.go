@@ -97,6 +97,6 @@ func describeInstall(a *app, trusted *trust.Record) {
 	a.Print("  hooks   pre-push and pre-commit; your own keep running")
 	a.Print("  shims   %s", trusted.State.Shims())
 	if trusted.Config.Guards.UnsupervisedPush == config.UnsupervisedAsk {
-		a.Print("Your own pushes now ask first. Before one from an editor, run `agentrelay allow push`.")
+		a.Print("Your %s.", pushesAsk)
 	}
 }

@@ -31,6 +31,9 @@ type setup struct {
 	changes install.Changes
 }
 
+// pushesAsk tells of the one change to the owner's own habits that installing makes.
+const pushesAsk = "own pushes now ask first. Before one from an editor, run `agentrelay allow push`"
+
 // ready is like [app.installed], but first installs whatever is missing.
 func (a *app) ready(answer yesFlag) (*workspace.Workspace, *trust.Record, error) {
 	s, err := a.setUp(answer, false)
@@ -39,6 +42,9 @@ func (a *app) ready(answer yesFlag) (*workspace.Workspace, *trust.Record, error)
 		return nil, nil, err
 	case s.first:
 		a.Say("installed in %s; see %s, and `agentrelay uninstall` to take it out", s.Main, config.File)
+		if s.trusted.Config.Guards.UnsupervisedPush == config.UnsupervisedAsk {
+			a.Say("your %s", pushesAsk)
+		}
 	case len(s.changes) > 0:
 		a.Say("brought up to date: %s", strings.Join(s.changes, "; "))
 	}

@@ -30,7 +30,10 @@ func (w *Workspace) PlanAccept(ctx context.Context, branch string) (*Move, error
 	}
 	last := slices.IndexFunc(all, commit.ours)
 	if last < 0 || len(checkpointsIn(all)) == 0 {
-		return nil, decline("%s has no checkpoint that this branch lacks", branch)
+		if _, err := w.repo.Line(ctx, "show-ref", "--verify", ref); err != nil {
+			return nil, decline("there is no branch %s; `git branch --list 'agent/*'` lists the agents'", branch)
+		}
+		return nil, decline("%s has no checkpoint that this branch lacks; `agentrelay report` tells what became of its work", branch)
 	}
 	config, err := w.repo.Config(ctx)
 	if err != nil {

@@ -108,7 +108,11 @@ func (s *Server) done(ctx context.Context, c *treeCall, claim unit.Claim) (*unit
 func (s *Server) undo(ctx context.Context, c *treeCall, r unit.Reversal) (*checkpoint.Move, error) {
 	move, err := c.units.Undo(ctx, r)
 	if err == nil && move.Applied {
-		s.record(journal.Event{Kind: journal.Note, Dir: c.units.Root, Text: fmt.Sprintf("undo moved the branch from %.12s to %.12s", move.From, move.To)})
+		command := "undo"
+		if r.Redo {
+			command += " --redo"
+		}
+		s.record(journal.Event{Kind: journal.Note, Dir: c.units.Root, Text: fmt.Sprintf("%s moved the branch from %.12s to %.12s", command, move.From, move.To)})
 	}
 	return move, err
 }

@@ -126,7 +126,7 @@ func (p docsPage) examples() (list []docsExample) {
 }
 
 // calls returns the arguments of each agentrelay command in the line. Nothing
-// else in it is ever run, and its redirects are dropped.
+// else in it is ever run, and its redirects are dropped. "~" is the folder above the project.
 func (e docsExample) calls(t *testing.T) (calls [][]string) {
 	if !strings.Contains(e.line, "agentrelay ") {
 		return nil
@@ -136,8 +136,8 @@ func (e docsExample) calls(t *testing.T) (calls [][]string) {
 		t.Fatalf("%s: %v", e.line, err)
 	}
 	for node := range syntax.Preorder(file) {
-		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 && call.Args[0].Lit() == "agentrelay" {
-			args, err := expand.Fields(&expand.Config{}, call.Args[1:]...)
+		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 && filepath.Base(call.Args[0].Lit()) == "agentrelay" {
+			args, err := expand.Fields(&expand.Config{Env: expand.ListEnviron("HOME=..")}, call.Args[1:]...)
 			if err != nil {
 				t.Fatalf("%s: %v", e.line, err)
 			}
@@ -150,6 +150,7 @@ func (e docsExample) calls(t *testing.T) (calls [][]string) {
 // docsProject returns a project with a task list, and stand-ins for the agents.
 func docsProject(t *testing.T) *rig.Machine {
 	m := rig.Installed(t, gateConfig("true"))
+	m.Sh("ln -s project ../your-project").OK()
 	m.Write("tasks.md", "- [ ] Fix the login form\n")
 	for _, agent := range []string{"claude", "codex", "gemini", "opencode", "copilot", "npx"} {
 		m.Write(m.Home+"/bin/"+agent, "#!/bin/sh\necho work >> work.txt\n")

@@ -93,3 +93,18 @@ func TestColonInAConfigValueIsExplained(t *testing.T) {
 	m.Write(".agentrelay/config.yaml", "agent: claude\nsetup: echo \"step: one\"\n")
 	m.Relay("install", "--yes").Exits(2).Says("config.yaml:2", "single quotes")
 }
+
+func TestWorktreeWithNoCheckpointIsNotOffered(t *testing.T) {
+	t.Parallel()
+	m := gateProject(t, gateConfig("test ! -e bad"))
+	m.Relay("run", "--worktree", "--", "touch", "bad").OK().Says("no checkpoint yet").Lacks("agentrelay accept")
+	m.Relay("run", "--worktree", "--name", "good", "--", "touch", "good").OK().Says("agentrelay accept agent/good")
+	m.Relay("accept", "agent/god").Exits(1).Says("no branch agent/god")
+}
+
+func TestFirstRunSaysThatPushesAsk(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	m.Relay("run", "--", "true").OK().Says("agentrelay allow push")
+	m.Relay("run", "--", "true").OK().Lacks("agentrelay allow push")
+}

@@ -27,6 +27,8 @@ func (e *Event) Line(whole bool) string {
 		}
 	case Deny:
 		label, text = "REFUSED", fmt.Sprintf("%s  (%s: %s)", command, ui.Safe(e.Rule), ui.Safe(e.Reason))
+	case Done:
+		label = "gate" // the text says whether it passed
 	case RunStart:
 		text = command
 	case RunEnd:

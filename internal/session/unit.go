@@ -175,7 +175,7 @@ func nextStep(o *unit.Outcome) []string {
 	case o.Evidence.Only(gate.TestsLost):
 		return []string{"nothing was committed; if the loss is meant, run `agentrelay done --accept-lost-tests`"}
 	case o.State != unit.Done:
-		return []string{string(o.State) + ": the changes are in the tree, uncommitted; the next `agentrelay run` carries on from them, and `agentrelay done` tests them again"}
+		return []string{string(o.State) + ": the changes are in the tree, uncommitted; there, the next `agentrelay run` carries on from them, and `agentrelay done` tests them again"}
 	}
 	return nil
 }

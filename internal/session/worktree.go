@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"agentrelay/internal/api"
 	"agentrelay/internal/redact"
@@ -21,6 +22,7 @@ type Annex struct {
 	Dir string
 
 	trusted *trust.Record
+	made    time.Time
 }
 
 // NewAnnex makes a worktree called after name, from the tree in whose folder dir the owner stands.
@@ -29,7 +31,7 @@ func NewAnnex(ctx context.Context, trusted *trust.Record, from, dir, name string
 	if err != nil {
 		return nil, err
 	}
-	a := &Annex{Worktree: w, Dir: w.Root, trusted: trusted}
+	a := &Annex{Worktree: w, Dir: w.Root, trusted: trusted, made: time.Now()}
 	if rel, err := filepath.Rel(from, dir); err == nil {
 		if info, err := os.Stat(filepath.Join(w.Root, rel)); err == nil && info.IsDir() {
 			a.Dir = filepath.Join(w.Root, rel)
@@ -50,8 +52,15 @@ func (a *Annex) Leave(ctx context.Context) []string {
 	if worktree.Retire(ctx, a.trusted, a.Worktree, a.Start) {
 		return []string{"nothing changed, so the worktree was removed"}
 	}
-	return []string{
-		fmt.Sprintf("the work is on branch %s, in %s", a.Branch, words.Quote(a.Root)),
-		fmt.Sprintf("bring its checkpoints here with `agentrelay accept %s`", a.Branch),
+	next := fmt.Sprintf("bring its checkpoints here with `agentrelay accept %s`", a.Branch)
+	if a.lacksCheckpoint(ctx) {
+		next = "it has no checkpoint yet; carry on in that folder, or drop the work with `git worktree remove --force` and that path"
 	}
+	return []string{fmt.Sprintf("the work is on branch %s, in %s", a.Branch, words.Quote(a.Root)), next}
+}
+
+// lacksCheckpoint reports whether it is certain that none was made in the worktree.
+func (a *Annex) lacksCheckpoint(ctx context.Context) bool {
+	list, err := api.Checkpoints.Call(ctx, a.trusted.State, a.Root, api.None{}, nil)
+	return err == nil && (len(list) == 0 || list[0].Time.Before(a.made.Truncate(time.Second)))
 }
