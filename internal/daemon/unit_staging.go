@@ -12,7 +12,7 @@ import (
 // gitLooks holds the git commands that neither stage nor stash anything.
 var gitLooks = strings.Fields(`blame branch cat-file check-attr check-ignore config describe diff diff-files diff-index diff-tree
 	fetch for-each-ref grep log ls-files ls-remote ls-tree merge-base remote rev-list rev-parse shortlog show show-ref status
-	symbolic-ref tag version`)
+	symbolic-ref tag version worktree`)
 
 // noteGit records an allowed command that may stage or stash in the tree at root,
 // or in its run's. In a run with no exec watch, any command may.
