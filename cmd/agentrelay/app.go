@@ -68,7 +68,7 @@ func (f yesFlag) confirm(a *app, question string) error {
 type command []string
 
 // Decode takes the words byte for byte. kong's own decoder would mend invalid UTF-8.
-func (c *command) Decode(ctx *kong.DecodeContext) error {
+func (c *command) Decode(ctx *kong.DecodeContext) error { //nolint:unparam // kong.MapperValue has this form
 	for !ctx.Scan.Peek().IsEOL() {
 		*c = append(*c, ctx.Scan.Pop().String())
 	}

@@ -40,12 +40,12 @@ var scalars = map[reflect.Type]*jsonschema.Schema{
 func finish(t *testing.T, section *jsonschema.Schema, prefix, manual string) {
 	for pair := section.Properties.Oldest(); pair != nil; pair = pair.Next() {
 		key, schema := prefix+pair.Key, *pair.Value
-		switch {
-		case schema.Type == "object":
+		switch schema.Type {
+		case "object":
 			finish(t, pair.Value, key+".", manual)
 			pair.Value = &jsonschema.Schema{AnyOf: []*jsonschema.Schema{pair.Value, {Type: "null"}}}
 			continue
-		case schema.Type == "array":
+		case "array":
 			list := schema
 			schema = jsonschema.Schema{AnyOf: []*jsonschema.Schema{&list, list.Items, {Type: "null"}}}
 			if pair.Value = &schema; list.Items.Type == "object" {
