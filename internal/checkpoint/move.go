@@ -114,7 +114,7 @@ func (j *job) cross(ctx context.Context, m *Move) (*crossing, error) {
 func wouldDiscard(m *Move, paths []repo.Path) error {
 	const named = 20
 	stash := "git stash push --all -- " + words.Join(repo.Strings(paths[:min(len(paths), named)]))
-	return &Declined{InTheWay: paths, Reason: fmt.Sprintf("%s would discard what is not committed in %s; set that aside with `%s`, then try again", m.name, some(paths), stash)}
+	return &Declined{InTheWay: paths, Reason: fmt.Sprintf("%s would discard uncommitted work in %s; set that aside with `%s`, then try again", m.name, some(paths), stash)}
 }
 
 func (j *job) isIgnoredFile(listing *repo.Listing, path repo.Path) bool {
