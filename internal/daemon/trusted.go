@@ -21,7 +21,7 @@ func (s *Server) inForce() (*trusted, error) {
 	old := s.trusted.Load()
 	file, err := os.Stat(s.dir.Trust())
 	if old != nil && (err != nil || sameVersion(old.file, file)) {
-		return old, nil
+		return old, nil //nolint:nilerr // the record in memory stays in force
 	}
 	record, err := trust.Load(s.dir)
 	if err != nil && old != nil {

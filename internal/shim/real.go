@@ -103,7 +103,7 @@ func isWrapper(program string) bool {
 	if err != nil {
 		return false
 	}
-	defer syscall.Close(fd) //nolint:errcheck // only read
+	defer syscall.Close(fd)
 	var start [2]byte
 	_, _ = syscall.Read(fd, start[:])
 	return string(start[:]) == "#!"

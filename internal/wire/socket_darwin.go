@@ -30,7 +30,7 @@ func Reach(path string, use func(name string) error) error {
 	if err != nil {
 		return err
 	}
-	defer syscall.Close(back) //nolint:errcheck // only read
+	defer syscall.Close(back)
 	cut := strings.LastIndexByte(path, '/')
 	if err := syscall.Chdir(path[:cut]); err != nil {
 		return err

@@ -21,6 +21,6 @@ func Reach(path string, use func(name string) error) error {
 	if err != nil {
 		return err
 	}
-	defer syscall.Close(dir) //nolint:errcheck // only read
+	defer syscall.Close(dir)
 	return use("/proc/self/fd/" + strconv.Itoa(dir) + path[cut:])
 }
