@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"agentrelay/internal/lazy"
 	"agentrelay/internal/trust"
 )
 
@@ -20,7 +21,7 @@ import (
 const includeHeader = `[includeIf "gitdir:/"]`
 
 // includeLine matches our setting, with the header before it if that is still there.
-var includeLine = regexp.MustCompile(`(?m)^(` + regexp.QuoteMeta(includeHeader) + `\r?\n)?[ \t]*path = "?(?:.*/)?agentrelay/config"? # AgentRelay's git hooks(?:\r?\n|\z)`)
+var includeLine = lazy.Regexp(`(?m)^(` + regexp.QuoteMeta(includeHeader) + `\r?\n)?[ \t]*path = "?(?:.*/)?agentrelay/config"? # AgentRelay's git hooks(?:\r?\n|\z)`)
 
 // planInclude makes git use our hooks folder, whatever core.hooksPath the owner
 // has. Their setting stays as it is, and installers that change it change only it.
@@ -28,7 +29,7 @@ func planInclude(ctx context.Context, r *trust.Record) ([]step, error) {
 	f := folderIn(r.CommonDir)
 	// Git skips hooks in silence when their folder is missing. So a repository that
 	// was moved or copied, where the pinned path is wrong, gets a relative one.
-	place := quoteConfig("gitdir:" + globSpecial.ReplaceAllString(r.CommonDir, `\$0`))
+	place := quoteConfig("gitdir:" + globSpecial().ReplaceAllString(r.CommonDir, `\$0`))
 	config := fmt.Sprintf("[core]\n\thooksPath = %s\n[includeIf %s]\n\tpath = config.pinned\n[includeIf %s/\"]\n\tpath = config.pinned\n",
 		quoteConfig(f.relativeHooks(r.Main)), place, strings.TrimSuffix(place, `"`))
 	const what = "point git to AgentRelay's hooks"
@@ -66,7 +67,7 @@ func TrustOwnSettings(ctx context.Context, r *trust.Record) error {
 	return r.Save()
 }
 
-var globSpecial = regexp.MustCompile(`[\\*?\[]`)
+var globSpecial = lazy.Regexp(`[\\*?\[]`)
 
 func quoteConfig(value string) string {
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(value) + `"`
@@ -84,7 +85,7 @@ func withInclude(text, target string) string {
 
 // withoutInclude undoes [withInclude], and keeps whatever else has changed since.
 func withoutInclude(text string) string {
-	for _, match := range slices.Backward(includeLine.FindAllStringSubmatchIndex(text, -1)) {
+	for _, match := range slices.Backward(includeLine().FindAllStringSubmatchIndex(text, -1)) {
 		before, ours, after := text[:match[0]], text[match[0]:match[1]], text[match[1]:]
 		if hasHeader := match[2] >= 0; hasHeader && continuesSection(after) {
 			before += includeHeader + "\n"

@@ -22,7 +22,7 @@ func Remove(ctx context.Context, w *workspace.Workspace) (Changes, error) {
 	var steps []step
 	// Git goes back to the owner's hooks first, so that they never stop running.
 	for _, file := range append(worktreeConfigs(w.CommonDir), w.CommonDir+"/config") {
-		if text, err := os.ReadFile(file); err == nil && includeLine.Match(text) {
+		if text, err := os.ReadFile(file); err == nil && includeLine().Match(text) {
 			steps = append(steps, step{"point git back to your own hooks", func() error { return editConfig(file, withoutInclude) }})
 		}
 	}

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"agentrelay/internal/config"
+	"agentrelay/internal/lazy"
 	"agentrelay/internal/project"
 	"agentrelay/internal/workspace"
 )
@@ -61,11 +61,11 @@ func Starter(facts project.Facts, push config.UnsupervisedPush) []byte {
 	return []byte(b.String())
 }
 
-var plainScalar = regexp.MustCompile(`^[a-zA-Z.][\w ./&=-]*$`)
+var plainScalar = lazy.Regexp(`^[a-zA-Z.][\w ./&=-]*$`)
 
 // scalar writes text as one line of YAML.
 func scalar(text string) string {
-	if plainScalar.MatchString(text) {
+	if plainScalar().MatchString(text) {
 		return text
 	}
 	return strconv.QuoteToASCII(text)

@@ -8,11 +8,11 @@ package toolcall
 
 import (
 	"encoding/json"
-	"regexp"
 	"strings"
 
 	"agentrelay/classify/action"
 	"agentrelay/classify/tool"
+	"agentrelay/internal/lazy"
 )
 
 // Kind says what a tool does with its main argument.
@@ -151,7 +151,7 @@ func (r *reader) known(row Tool) {
 }
 
 // urls finds the addresses in a prompt, less the punctuation that follows them.
-var urls = regexp.MustCompile(`(?i)\b[a-z][a-z0-9+.-]*://\S*[^\s.,;:!?)"'>]`)
+var urls = lazy.Regexp(`(?i)\b[a-z][a-z0-9+.-]*://\S*[^\s.,;:!?)"'>]`)
 
 func (r *reader) use(kind Kind, value string) {
 	switch kind {
@@ -164,7 +164,7 @@ func (r *reader) use(kind Kind, value string) {
 	case Patch:
 		r.patch(value)
 	case Fetch:
-		found := urls.FindAllString(value, -1)
+		found := urls().FindAllString(value, -1)
 		if found == nil && !strings.ContainsAny(value, " \t\n") {
 			found = []string{value}
 		}

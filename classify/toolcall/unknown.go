@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"agentrelay/classify/action"
+	"agentrelay/internal/lazy"
 	"agentrelay/internal/words"
 )
 
@@ -26,8 +26,8 @@ var (
 )
 
 var (
-	nameParts = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
-	wholeURL  = regexp.MustCompile(`^(?i:https?|wss?|ftps?|file)://\S+$`)
+	nameParts = lazy.Regexp(`[A-Z]?[a-z]+|[A-Z]+`)
+	wholeURL  = lazy.Regexp(`^(?i:https?|wss?|ftps?|file)://\S+$`)
 )
 
 // A name is the words of an identifier, in lower case.
@@ -35,7 +35,7 @@ type name []string
 
 func split(identifier string) name {
 	const longest = 200
-	return strings.Fields(strings.ToLower(strings.Join(nameParts.FindAllString(identifier[:min(len(identifier), longest)], -1), " ")))
+	return strings.Fields(strings.ToLower(strings.Join(nameParts().FindAllString(identifier[:min(len(identifier), longest)], -1), " ")))
 }
 
 func (n name) has(list []string) bool {
@@ -87,7 +87,7 @@ func (g *guesser) value(argument name, value json.RawMessage, depth int) {
 			g.value(argument, item, depth+1)
 		}
 	case argument.is(proseWords) || json.Unmarshal(value, &text) != nil || text == "" || !action.Known(text):
-	case wholeURL.MatchString(text):
+	case wholeURL().MatchString(text):
 		g.connect(text, true)
 	case argument.is(pathWords) && !strings.Contains(text, "\n"):
 		g.file(argument, text)

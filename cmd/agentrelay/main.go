@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
+	"strings"
 
 	"github.com/alecthomas/kong"
 	"github.com/posener/complete"
@@ -52,7 +54,29 @@ func main() {
 	os.Exit(terminal.Status(execute(os.Args[1:], terminal)))
 }
 
-func newParser(commands *cli) (*kong.Kong, error) {
+// only returns the part of [cli] that a line starting with word needs.
+// Making a parser for every command takes longer than most commands do.
+func only(word string) reflect.Value {
+	var common, named []reflect.StructField
+	var search func(reflect.Type)
+	search = func(group reflect.Type) {
+		for field := range group.Fields() {
+			if _, embedded := field.Tag.Lookup("embed"); embedded {
+				search(field.Type)
+			} else if _, isCommand := field.Tag.Lookup("cmd"); !isCommand {
+				common = append(common, field)
+			} else if strings.ToLower(field.Name) == word {
+				named = append(named, field)
+			}
+		}
+	}
+	if search(reflect.TypeFor[cli]()); named == nil {
+		return reflect.ValueOf(&cli{})
+	}
+	return reflect.New(reflect.StructOf(append(common, named...)))
+}
+
+func newParser(commands any) (*kong.Kong, error) {
 	return kong.New(commands,
 		kong.Name("agentrelay"),
 		kong.Description("AgentRelay supervises an AI coding agent that works unattended.\n\nExample:\n  agentrelay run -- claude"),
@@ -63,8 +87,11 @@ func newParser(commands *cli) (*kong.Kong, error) {
 }
 
 func execute(args []string, terminal *ui.Terminal) error {
-	var commands cli
-	parser, err := newParser(&commands)
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	commands := only(args[0])
+	parser, err := newParser(commands.Interface())
 	if err != nil {
 		return err
 	}
@@ -72,14 +99,11 @@ func execute(args []string, terminal *ui.Terminal) error {
 	if os.Getenv("COMP_LINE") != "" {
 		kongplete.Complete(parser, kongplete.WithPredictor("folder", complete.PredictDirs("*")))
 	}
-	if len(args) == 0 {
-		args = []string{"--help"}
-	}
 	parsed, err := parser.Parse(args)
 	if err != nil {
 		return fmt.Errorf("%w; see `%s --help`", err, commandOf(err))
 	}
-	return parsed.Run(&app{Terminal: terminal, ctx: context.Background(), dir: commands.Dir})
+	return parsed.Run(&app{Terminal: terminal, ctx: context.Background(), dir: commands.Elem().FieldByName("Dir").String()})
 }
 
 // commandOf names the command that was being read when a usage error came up.

@@ -3,11 +3,13 @@ package agent
 import (
 	"regexp"
 	"strings"
+
+	"agentrelay/internal/lazy"
 )
 
 // installedCommand matches the command of a hook that `install` put in, for any
 // state folder.
-var installedCommand = regexp.MustCompile(`agentrelay-shim'? agent-hook \S+ \S+ ` + Installed)
+var installedCommand = lazy.Regexp(`agentrelay-shim'? agent-hook \S+ \S+ ` + Installed)
 
 // lasting says how the hook is attached for good: as entries among the owner's
 // settings, or else as a whole file of ours.
@@ -46,7 +48,7 @@ func (o object) hasHooks(entries Entries) bool {
 }
 
 // IsInstalled reports whether the text of [Profile.HookFile] runs our hook.
-func (p *Profile) IsInstalled(text string) bool { return installedCommand.MatchString(text) }
+func (p *Profile) IsInstalled(text string) bool { return installedCommand().MatchString(text) }
 
 // Uninstall returns the text of [Profile.HookFile] without our hook. It is empty
 // if nothing else is left.

@@ -130,7 +130,7 @@ func (o object) withHooks(entries Entries) (object, error) {
 }
 
 // holdsOurs reports whether text runs a hook that `install` put in.
-func holdsOurs(text json.RawMessage) bool { return installedCommand.Match(text) }
+func holdsOurs(text json.RawMessage) bool { return installedCommand().Match(text) }
 
 // withoutOurs returns a list of groups less our handlers, or nil if that is all it held.
 func withoutOurs(groups []json.RawMessage) json.RawMessage {

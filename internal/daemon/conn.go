@@ -80,6 +80,7 @@ func (s *Server) serveRequest(c *client) (more bool) {
 		return false
 	}
 	s.requests.Add(1)
+	defer s.resting.Reset(restAfter)
 	defer func() {
 		if fault := recover(); fault != nil {
 			s.log.Error("a request panicked", "fault", s.redactor(nil).String(fmt.Sprint(fault)), "stack", string(debug.Stack()))

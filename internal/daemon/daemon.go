@@ -57,6 +57,8 @@ type Server struct {
 	// busy is read-locked by each request, so that leaving waits for them.
 	busy     sync.RWMutex
 	requests atomic.Uint64
+	// resting calls [Server.rest] once requests have ceased.
+	resting *time.Timer
 }
 
 // Serve is the daemon of a state folder. It calls ready once it is listening, or
@@ -77,6 +79,7 @@ func Serve(ctx context.Context, dir state.Dir, ready func()) error {
 	if _, err := s.inForce(); err != nil {
 		return err
 	}
+	s.resting = time.AfterFunc(restAfter, s.rest)
 	s.route()
 	s.endOrphanedUnits()
 	s.adoptRuns()

@@ -12,10 +12,10 @@ func BenchmarkShim(b *testing.B) {
 	floor := rig.Floor(b)
 	m.Exec("sh", "-c", "true").OK()
 	compare := func(b *testing.B, prepare func(), program string, args ...string) {
-		real := append([]string{rig.Need(b, program)}, args...)
+		bare := append([]string{rig.Need(b, program)}, args...)
 		rig.CompareAfter(b, prepare, m.Quiet(append([]string{program}, args...)...),
-			rig.Baseline{Name: "go-exec", Run: m.Quiet(append([]string{floor}, real...)...)},
-			rig.Baseline{Name: "bare", Run: m.Quiet(real...)})
+			rig.Baseline{Name: "go-exec", Run: m.Quiet(append([]string{floor}, bare...)...)},
+			rig.Baseline{Name: "bare", Run: m.Quiet(bare...)})
 	}
 	b.Run("sh", func(b *testing.B) { compare(b, func() {}, "sh", "-c", "true") })
 	b.Run("git", func(b *testing.B) { compare(b, func() {}, "git", "status", "--short") })
@@ -71,7 +71,7 @@ func BenchmarkCommand(b *testing.B) {
 	m.Relay("run", "--yes", "--", "sh", "-c", "echo a >a; echo b >b; rm b").OK()
 	empty := rig.Baseline{Name: "empty-go", Run: m.Quiet(rig.Floor(b))}
 	for _, args := range []string{
-		"--version", "env", "status", "check -- make", "log", "checkpoints", "snapshots", "report", "allow host example.com", "install --yes", "doctor",
+		"--version", "env", "status", "check -- make", "log", "checkpoints", "snapshots", "report", "install --yes", "doctor",
 	} {
 		b.Run(strings.Fields(args)[0], func(b *testing.B) {
 			rig.Compare(b, m.For(b).Quiet(strings.Fields("agentrelay "+args)...), empty)

@@ -52,8 +52,9 @@ func benchTree(b *testing.B, fill func(*rig.Machine)) {
 		begin()
 		edit()
 		done()
+		commit.Run()
 		rig.Compare(b, m.Quiet("sh", "-c", "agentrelay undo --yes && agentrelay undo --redo --yes"),
-			git("reset-twice", "git reset -q --keep HEAD^ && git reset -q --keep ORIG_HEAD"))
+			git("reset-twice", "git reset -q --hard HEAD^ && git reset -q --hard ORIG_HEAD"))
 	})
 	b.Run("run", func(b *testing.B) { rig.Compare(b, m.Quiet("agentrelay", "run", "--", "true"), status) })
 	b.Run("begin", func(b *testing.B) { rig.CompareAfter(b, done, begin, status) })

@@ -3,11 +3,11 @@ package policy
 import (
 	"os"
 	"path"
-	"regexp"
 	"strings"
 
 	"agentrelay/classify/action"
 	"agentrelay/internal/config"
+	"agentrelay/internal/lazy"
 )
 
 // write judges a write or a delete. The first rule that stands is the most
@@ -82,20 +82,20 @@ func verb(a *action.Action) string {
 }
 
 var (
-	streams     = regexp.MustCompile(`^/dev/(null|zero|full|u?random|std(in|out|err)|tty|ptmx|(fd|pts)/[^/]+|ttys\d+)$|^/proc/[^/]+/fd/[^/]+$|^/proc/self/(coredump_filter|oom_score_adj|comm)$`)
-	rehashLocks = regexp.MustCompile(`/shims/\.(py|rb|nod|go|j|php|pl)env-shim$`)
-	disks       = regexp.MustCompile(`^/dev/((sd|hd|vd|xvd)[a-z]|(nvme|mmcblk|md|dm-|loop|r?disk)\d|(mapper|disk)/)`)
+	streams     = lazy.Regexp(`^/dev/(null|zero|full|u?random|std(in|out|err)|tty|ptmx|(fd|pts)/[^/]+|ttys\d+)$|^/proc/[^/]+/fd/[^/]+$|^/proc/self/(coredump_filter|oom_score_adj|comm)$`)
+	rehashLocks = lazy.Regexp(`/shims/\.(py|rb|nod|go|j|php|pl)env-shim$`)
+	disks       = lazy.Regexp(`^/dev/((sd|hd|vd|xvd)[a-z]|(nvme|mmcblk|md|dm-|loop|r?disk)\d|(mapper|disk)/)`)
 )
 
 func isStream(file string) bool {
-	return file == "/dev/null" || (strings.HasPrefix(file, "/dev/") || strings.HasPrefix(file, "/proc/")) && streams.MatchString(file)
+	return file == "/dev/null" || (strings.HasPrefix(file, "/dev/") || strings.HasPrefix(file, "/proc/")) && streams().MatchString(file)
 }
 
 // isRehashLock reports whether file is the lock that pyenv, rbenv and their kin make
 // and remove in every login shell. Nothing runs it, and one left behind would stall
 // each of the owner's own shells.
 func isRehashLock(file string) bool {
-	return strings.HasSuffix(file, "env-shim") && rehashLocks.MatchString(file)
+	return strings.HasSuffix(file, "env-shim") && rehashLocks().MatchString(file)
 }
 
 // changesNothing reports whether a write leaves things as they are: making a
@@ -131,7 +131,7 @@ func (c *check) leavesWorkspace(a *action.Action, file string) bool {
 	if where != outside && (a.Kind != action.Delete || file != "/tmp" && file != "/var/tmp") {
 		return false
 	}
-	if a.Kind == action.Write && disks.MatchString(file) {
+	if a.Kind == action.Write && disks().MatchString(file) {
 		return c.refuse(refusal{
 			rule: config.InfraDestroy, reason: subject(a) + " overwrites the device " + clip(file),
 			instead: "Write to an image file in the workspace or a temp folder.",

@@ -2,12 +2,13 @@ package project
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"agentrelay/internal/lazy"
 )
 
 // A Port is a TCP port that a compose service publishes on this machine.
@@ -68,7 +69,7 @@ func (m mapping) numbers() []int {
 	return numbers
 }
 
-var variable = regexp.MustCompile(`\$\{\w+(?::?-([^}]*)|[^}]*)\}`)
+var variable = lazy.Regexp(`\$\{\w+(?::?-([^}]*)|[^}]*)\}`)
 
 // withDefaults replaces each ${NAME:-default} by its default.
-func withDefaults(text string) string { return variable.ReplaceAllString(text, "$1") }
+func withDefaults(text string) string { return variable().ReplaceAllString(text, "$1") }

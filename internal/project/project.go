@@ -7,11 +7,11 @@ import (
 	"encoding/json"
 	"io/fs"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"agentrelay/internal/config"
+	"agentrelay/internal/lazy"
 )
 
 // Facts is what a project's files say.
@@ -125,11 +125,11 @@ func python(f files) (test, setup string) {
 	return when(hasTests, test), setup
 }
 
-var testTarget = regexp.MustCompile(`(?m)^(?:[\w.-]+ +)*(test|check)(?: +[\w.-]+)* *::?(?:[^=:]|$)`)
+var testTarget = lazy.Regexp(`(?m)^(?:[\w.-]+ +)*(test|check)(?: +[\w.-]+)* *::?(?:[^=:]|$)`)
 
 func makeTarget(f files) string {
 	target := ""
-	for _, match := range testTarget.FindAllStringSubmatch(f.first("GNUmakefile", "makefile", "Makefile"), -1) {
+	for _, match := range testTarget().FindAllStringSubmatch(f.first("GNUmakefile", "makefile", "Makefile"), -1) {
 		target = max(target, match[1]) // "test" wins over "check"
 	}
 	return when(target != "", "make "+target)

@@ -2,11 +2,11 @@ package report
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"agentrelay/internal/checkpoint"
+	"agentrelay/internal/lazy"
 	"agentrelay/internal/snapshot"
 	"agentrelay/internal/unit"
 	"agentrelay/internal/words"
@@ -142,7 +142,7 @@ func (b *builder) branch(name string) *branch {
 	return b.branches[name]
 }
 
-var revertLine = regexp.MustCompile(`(?m)^This reverts commit ([0-9a-f]+)`)
+var revertLine = lazy.Regexp(`(?m)^This reverts commit ([0-9a-f]+)`)
 
 // reverted returns the commits that `git revert` took back on a branch.
 func (b *builder) reverted(ref string) map[string]bool {
@@ -152,7 +152,7 @@ func (b *builder) reverted(ref string) map[string]bool {
 	reverted := map[string]bool{}
 	for record := range strings.SplitSeq(string(out), "\x00") {
 		commit, message, _ := strings.Cut(record, " ")
-		if m := revertLine.FindStringSubmatch(message); m != nil && !reverted[commit] {
+		if m := revertLine().FindStringSubmatch(message); m != nil && !reverted[commit] {
 			reverted[m[1]] = true
 		}
 	}

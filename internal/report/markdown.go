@@ -3,9 +3,9 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
+	"agentrelay/internal/lazy"
 	"agentrelay/internal/ui"
 )
 
@@ -87,13 +87,13 @@ func markdownMark(basis Basis) string {
 
 var (
 	// token is a phrase in backticks with its punctuation, or else a word.
-	token = regexp.MustCompile("`([^`]+)`([.,;:]?)(?: |$)|[^ ]+")
+	token = lazy.Regexp("`([^`]+)`([.,;:]?)(?: |$)|[^ ]+")
 	// plainWord means nothing to Markdown or to a forge: it is no markup, link,
 	// address, mention, reference to an issue, or emoji.
-	plainWord = regexp.MustCompile(`^[("]*(?:\pL+(?:['-]\pL+)*|[+$-]?\d+(?:[.,:]\d+)*\pL*|[0-9a-f]+)[)"]*[.,;:]?$`)
+	plainWord = lazy.Regexp(`^[("]*(?:\pL+(?:['-]\pL+)*|[+$-]?\d+(?:[.,:]\d+)*\pL*|[0-9a-f]+)[)"]*[.,;:]?$`)
 	// blockStart is how a plain word would still open a list.
-	blockStart = regexp.MustCompile(`^(\d+)([.)])`)
-	backticks  = regexp.MustCompile("`+")
+	blockStart = lazy.Regexp(`^(\d+)([.)])`)
+	backticks  = lazy.Regexp("`+")
 )
 
 // prose returns text as one line of Markdown that shows it and does nothing else.
@@ -101,12 +101,12 @@ var (
 // is not plain becomes code.
 func prose(text string) string {
 	var parts []string
-	for _, m := range token.FindAllStringSubmatch(ui.Safe(text), -1) {
+	for _, m := range token().FindAllStringSubmatch(ui.Safe(text), -1) {
 		word := strings.TrimRight(m[0], ",;:")
 		switch {
 		case m[1] != "":
 			parts = append(parts, code(m[1])+m[2])
-		case plainWord.MatchString(m[0]):
+		case plainWord().MatchString(m[0]):
 			parts = append(parts, strings.ReplaceAll(m[0], "$", `\$`))
 		case word == "":
 			parts = append(parts, code(m[0]))
@@ -117,7 +117,7 @@ func prose(text string) string {
 	if parts == nil {
 		return code(text) // an empty item would make a heading of the line above
 	}
-	return blockStart.ReplaceAllString(strings.Join(parts, " "), `$1\$2`)
+	return blockStart().ReplaceAllString(strings.Join(parts, " "), `$1\$2`)
 }
 
 // code returns text as a code span that it can't close.
@@ -139,7 +139,7 @@ func fenced(text string) string {
 
 // fence returns more backticks than text has in a row.
 func fence(text string, least int) string {
-	for _, run := range backticks.FindAllString(text, -1) {
+	for _, run := range backticks().FindAllString(text, -1) {
 		least = max(least, len(run)+1)
 	}
 	return strings.Repeat("`", least)

@@ -17,6 +17,7 @@ import (
 	"strings"
 	"time"
 
+	"agentrelay/internal/lazy"
 	"agentrelay/internal/night"
 	"agentrelay/internal/ui"
 )
@@ -107,7 +108,7 @@ func (r *Reader) Stderr(line []byte) {
 		return
 	}
 	r.say(text)
-	if r.Steps == 0 && lostSession.MatchString(text) || r.format.retrying != nil && r.format.retrying.MatchString(text) {
+	if r.Steps == 0 && lostSession().MatchString(text) || r.format.retrying != nil && r.format.retrying.MatchString(text) {
 		r.trouble(0, text)
 	}
 }
@@ -141,10 +142,10 @@ func (r *Reader) say(text string) {
 }
 
 // An ID becomes an argument of the agent's next command.
-var sessionID = regexp.MustCompile(`^\w[\w-]{0,127}$`)
+var sessionID = lazy.Regexp(`^\w[\w-]{0,127}$`)
 
 func (r *Reader) session(id string) {
-	if sessionID.MatchString(id) {
+	if sessionID().MatchString(id) {
 		r.Session = id
 	}
 }

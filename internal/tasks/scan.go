@@ -2,10 +2,11 @@ package tasks
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"agentrelay/internal/lazy"
 )
 
 const (
@@ -15,14 +16,14 @@ const (
 
 var (
 	// box matches up to an item's text. Its groups are what is in the box, or the box as one sign.
-	box = regexp.MustCompile(`^(?:#{1,6} +)?(?:` + marker + blank + `*){0,2}(?:\*\*|__)?(?:\\?\[(` + blank + `*[xX✓✔~/-]?` + blank + `*)\\?\]|([☐□⬜☑☒✅])\x{fe0f}?)`)
+	box = lazy.Regexp(`^(?:#{1,6} +)?(?:` + marker + blank + `*){0,2}(?:\*\*|__)?(?:\\?\[(` + blank + `*[xX✓✔~/-]?` + blank + `*)\\?\]|([☐□⬜☑☒✅])\x{fe0f}?)`)
 	// bullet matches up to the text of an item with no box.
-	bullet = regexp.MustCompile(`^` + marker + blank + `+`)
+	bullet = lazy.Regexp(`^` + marker + blank + `+`)
 	// stray matches an empty box anywhere outside a code span.
-	stray   = regexp.MustCompile("^[^`]*(?:`[^`]*`[^`]*)*\\[ \\]")
-	heading = regexp.MustCompile(`^(#{1,6})\s+(.*?)[\s#]*$`)
-	rule    = regexp.MustCompile(`^(?:[-=*_] *){3,}$`)
-	fence   = regexp.MustCompile("^(?:(`{3,})[^`]*|(~{3,}).*)$")
+	stray   = lazy.Regexp("^[^`]*(?:`[^`]*`[^`]*)*\\[ \\]")
+	heading = lazy.Regexp(`^(#{1,6})\s+(.*?)[\s#]*$`)
+	rule    = lazy.Regexp(`^(?:[-=*_] *){3,}$`)
+	fence   = lazy.Regexp("^(?:(`{3,})[^`]*|(~{3,}).*)$")
 )
 
 // A scanner goes through a file once, line by line.
@@ -91,13 +92,13 @@ func (s *scanner) line(line string) {
 	default:
 		s.endItem()
 		s.keep(line)
-		if stray.MatchString(text) {
+		if stray().MatchString(text) {
 			s.list.Strays = append(s.list.Strays, s.opened)
 		}
-		if m := heading.FindStringSubmatch(text); m != nil {
+		if m := heading().FindStringSubmatch(text); m != nil {
 			s.enter(len(m[1])-7, m[2])
-		} else if bullet.MatchString(text) {
-			s.enter(indent, bullet.ReplaceAllString(text, ""))
+		} else if bullet().MatchString(text) {
+			s.enter(indent, bullet().ReplaceAllString(text, ""))
 		}
 	}
 }
@@ -106,7 +107,7 @@ func (s *scanner) line(line string) {
 func (s *scanner) verbatim(line string, indent int, text string) bool {
 	const commentEnd = "-->"
 	if s.closer == "" {
-		if m := fence.FindStringSubmatch(text); m != nil {
+		if m := fence().FindStringSubmatch(text); m != nil {
 			if s.closer = m[1] + m[2]; s.item != nil && indent <= s.item.indent && !s.continues(text) {
 				s.endItem()
 			}
@@ -118,7 +119,7 @@ func (s *scanner) verbatim(line string, indent int, text string) bool {
 		}
 		s.closer = commentEnd
 	}
-	s.hidden = s.hidden || box.MatchString(text)
+	s.hidden = s.hidden || box().MatchString(text)
 	if s.closer != commentEnd {
 		s.keep(line)
 	}
@@ -131,7 +132,7 @@ func (s *scanner) verbatim(line string, indent int, text string) bool {
 // continues reports whether text, though not indented, goes on from the item's last line.
 func (s *scanner) continues(text string) bool {
 	return s.item != nil && s.item.lines[len(s.item.lines)-1] != "" &&
-		!heading.MatchString(text) && !bullet.MatchString(text) && !rule.MatchString(text)
+		!heading().MatchString(text) && !bullet().MatchString(text) && !rule().MatchString(text)
 }
 
 // keep adds a line to the current item, or else to the background.
@@ -171,7 +172,7 @@ func (s *scanner) endItem() {
 
 // checkbox returns the text after a line's box, and whether the item is still to do.
 func checkbox(text string) (rest string, open, ok bool) {
-	m := box.FindStringSubmatch(text)
+	m := box().FindStringSubmatch(text)
 	if m == nil {
 		return "", false, false
 	}

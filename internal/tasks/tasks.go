@@ -106,7 +106,7 @@ func Parse(data []byte) (*List, error) {
 // title returns the first line of text that has words, without a heading's marks.
 func title(text string) string {
 	for line := range strings.Lines(text) {
-		if m := heading.FindStringSubmatch(strings.TrimSpace(line)); m != nil {
+		if m := heading().FindStringSubmatch(strings.TrimSpace(line)); m != nil {
 			line = m[2]
 		}
 		if strings.Trim(line, "-=#*` \t\n") != "" {

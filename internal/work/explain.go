@@ -2,20 +2,20 @@ package work
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 
 	"agentrelay/internal/config"
 	"agentrelay/internal/egress"
+	"agentrelay/internal/lazy"
 	"agentrelay/internal/ui"
 )
 
 var (
-	noAnswer = regexp.MustCompile(`(?i)refused|(could not|couldn't|can't|cannot|failed to|unable to) connect`)
+	noAnswer = lazy.Regexp(`(?i)refused|(could not|couldn't|can't|cannot|failed to|unable to) connect`)
 	// localPort finds "127.0.0.1:5432", `"localhost", port 5432`, "('::1', 6379)" and "/dev/tcp/localhost/5432".
-	localPort = regexp.MustCompile(`(?:localhost|127\.0\.0\.1|::1)\W{1,4}(?:port[ =])?(\d{2,5})\b`)
-	missing   = regexp.MustCompile(`(?i)not found|no module named|cannot find (module|package)|no such file|exit status 127`)
+	localPort = lazy.Regexp(`(?:localhost|127\.0\.0\.1|::1)\W{1,4}(?:port[ =])?(\d{2,5})\b`)
+	missing   = lazy.Regexp(`(?i)not found|no module named|cannot find (module|package)|no such file|exit status 127`)
 )
 
 // explain returns what may lie behind a failure that the owner does not see in
@@ -23,7 +23,7 @@ var (
 func (l *loop) explain(output string) (hints []string) {
 	cfg := l.Trusted.Config
 	isolated := l.night.Isolation.Isolated()
-	if m := localPort.FindStringSubmatch(output); m != nil && noAnswer.MatchString(output) {
+	if m := localPort().FindStringSubmatch(output); m != nil && noAnswer().MatchString(output) {
 		port, _ := strconv.Atoi(m[1]) // a few digits
 		address := "localhost:" + m[1]
 		if isolated && !slices.Contains(egress.Ports(cfg.Network.Allow), port) {
@@ -40,7 +40,7 @@ func (l *loop) explain(output string) (hints []string) {
 		}
 		hints = append(hints, hint)
 	}
-	if !l.night.InPlace && missing.MatchString(output) {
+	if !l.night.InPlace && missing().MatchString(output) {
 		hint := "a new worktree has only what is committed"
 		if cfg.Setup == "" {
 			hint += "; to install the rest, name a command such as `setup: npm ci`"

@@ -3,13 +3,13 @@ package work
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"agentrelay/internal/api"
 	"agentrelay/internal/gate"
+	"agentrelay/internal/lazy"
 	"agentrelay/internal/night"
 	"agentrelay/internal/ui"
 	"agentrelay/internal/unit"
@@ -181,7 +181,7 @@ func (j *job) standing(v *night.Verdict) error {
 	return err
 }
 
-var figures = regexp.MustCompile(`\d+`)
+var figures = lazy.Regexp(`\d+`)
 
 // goingInCircles reports whether the last two attempts failed alike on the same files.
 func (j *job) goingInCircles() bool {
@@ -190,7 +190,7 @@ func (j *job) goingInCircles() bool {
 		return false
 	}
 	gist := func(t night.Turn) string {
-		return t.Verdict.Tree + figures.ReplaceAllString(strings.Join(t.Verdict.Reasons, "\n"), "")
+		return t.Verdict.Tree + figures().ReplaceAllString(strings.Join(t.Verdict.Reasons, "\n"), "")
 	}
 	return gist(turns[len(turns)-1]) == gist(turns[len(turns)-2])
 }

@@ -1,0 +1,4 @@
+package proc
+
+// ReleaseProgram does nothing on this system.
+func ReleaseProgram() {}
