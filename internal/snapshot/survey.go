@@ -51,7 +51,7 @@ func (t *Tree) relative(paths []string) []repo.Path {
 func (t *Tree) survey(ctx context.Context, roots []repo.Path, staged bool) (c Content, err error) {
 	left := outright
 	var few bool
-	if c.Paths, few = t.walk(roots, &left, &c); few && !staged {
+	if c.Paths, few = t.walk(roots, &left, &c); few && (!staged || t.nothingStaged(ctx)) {
 		return c, nil
 	}
 	listing, err := t.Repo.OwnIndex("").List(ctx)
@@ -69,6 +69,13 @@ func (t *Tree) survey(ctx context.Context, roots []repo.Path, staged bool) (c Co
 		}
 	}
 	return c, nil
+}
+
+// nothingStaged reports whether the index is known to equal HEAD. Unlike a listing,
+// it does not look at every file on disk.
+func (t *Tree) nothingStaged(ctx context.Context) bool {
+	_, err := t.Repo.Output(ctx, "diff-index", "--cached", "--quiet", "HEAD", "--")
+	return err == nil
 }
 
 func (t *Tree) surveyMany(roots []repo.Path, listing *repo.Listing) (c Content) {
