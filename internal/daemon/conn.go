@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -36,8 +37,21 @@ type client struct {
 
 var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 16<<10) }}
 
+// growStack gives the goroutine a verdict's worth of stack in one step. Doubling it
+// again and again from deep in the parser takes a fifth of the time of a request.
+// Pass false: the frame need only exist.
+//
+//go:noinline
+func growStack(fill bool) {
+	if fill {
+		var frame [24 << 10]byte
+		runtime.KeepAlive(&frame)
+	}
+}
+
 func (s *Server) serve(conn *net.UnixConn, d door) {
 	defer conn.Close()
+	growStack(false)
 	c := &client{conn: conn, door: d, in: readers.Get().(*bufio.Reader)}
 	defer readers.Put(c.in)
 	c.in.Reset(conn)
