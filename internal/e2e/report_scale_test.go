@@ -72,7 +72,6 @@ func BenchmarkReport(b *testing.B) {
 			cmd := m.Command("agentrelay", "report", "--format", "html")
 			m.Finish(cmd).Exits(1)
 			peak = max(peak, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
-			b.Log(cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime())
 		}
 	}
 	rig.Compare(b, page(reportOfEvents(b, 1_000_000)), rig.Baseline{Name: "tenth", Run: page(reportOfEvents(b, 100_000))})
