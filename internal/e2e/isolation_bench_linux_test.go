@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -18,7 +19,12 @@ func BenchmarkRunNative(b *testing.B) {
 	m := rig.Installed(b, benchNative).OnPath(rig.Need(b, "node"))
 	run := m.Quiet("agentrelay", "run", "--", "true")
 	b.Run("codex", func(b *testing.B) {
-		rig.Compare(b, run, rig.Baseline{Name: "codex", Run: m.Quiet(codex, "sandbox", "--", "true")},
+		native, _ := filepath.Glob(filepath.Dir(codex) + "/../@openai/codex-*/vendor/*/*/codex")
+		if len(native) != 1 {
+			b.Fatalf("want the one program that Codex's launcher starts, found %q", native)
+		}
+		rig.Compare(b, run, rig.Baseline{Name: "codex", Run: m.Quiet(native[0], "sandbox", "--", "true")},
+			rig.Baseline{Name: "codex-by-node", Run: m.Quiet(codex, "sandbox", "--", "true")},
 			rig.Baseline{Name: "isolation-off", Run: m.Quiet("agentrelay", "run", "--isolation", "off", "--", "true")})
 	})
 	b.Run("srt", func(b *testing.B) {
