@@ -9,6 +9,7 @@ import (
 
 	"agentrelay/internal/isolate/settings"
 	"agentrelay/internal/redact"
+	"agentrelay/internal/shim"
 )
 
 // withoutSecrets returns the environment less its secrets, and names those in the report.
@@ -64,7 +65,9 @@ func (v *view) environment(env []string) []string {
 		env = append(env, "PATH="+v.spec.Trusted.State.Shims(), "SHELL=/bin/sh")
 	}
 	if v.goModules != "" {
-		env = append(env, "GOPROXY="+goProxy(cmp.Or(getenv(env, "GOPROXY"), v.goSetting("GOPROXY")), v.goModules))
+		if list := cmp.Or(getenv(env, "GOPROXY"), v.goSetting("GOPROXY"), v.goDefault("GOPROXY")); list != "" {
+			env = append(env, "GOPROXY="+goProxy(list, v.goModules))
+		}
 	}
 	if os.Getuid() == 0 { // root's tar restores owners, which takes a capability
 		env = append(env, "TAR_OPTIONS=--no-same-owner "+getenv(env, "TAR_OPTIONS"))
@@ -75,7 +78,6 @@ func (v *view) environment(env []string) []string {
 // goProxy returns a GOPROXY list that turns to the owner's downloaded modules when
 // the proxies fail or are out of reach.
 func goProxy(list, modules string) string {
-	list = cmp.Or(list, "https://proxy.golang.org,direct")
 	for start := 0; start < len(list); {
 		end := start + strings.IndexAny(list[start:]+",", ",|")
 		if entry := list[start:end]; entry == "direct" || entry == "off" {
@@ -90,6 +92,16 @@ func goProxy(list, modules string) string {
 func (v *view) goSetting(name string) string {
 	file := v.readSettings(cmp.Or(v.spec.getenv("GOENV"), v.spec.settingsPath("+/go/env")))
 	return cmp.Or(settings.URLsWithoutUser(v.spec.getenv(name)), getenv(strings.Split(file, "\n"), name))
+}
+
+// goDefault returns a setting from the go.env of the toolchain on PATH.
+func (v *view) goDefault(name string) string {
+	program, _ := shim.Real("go", v.spec.getenv("PATH"))
+	program, err := filepath.EvalSymlinks(program)
+	if err != nil {
+		return ""
+	}
+	return getenv(strings.Split(v.readSettings(filepath.Join(program, "../../go.env")), "\n"), name)
 }
 
 // addGoModules shows the modules that the owner has downloaded. Go checks each

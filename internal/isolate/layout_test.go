@@ -54,7 +54,6 @@ func TestEachParentOfAGuardIsPinned(t *testing.T) {
 
 func TestGoTurnsToTheOwnersModulesAfterItsProxies(t *testing.T) {
 	for list, want := range map[string]string{
-		"":                             "https://proxy.golang.org|file:///mod,direct",
 		"https://mirror.example":       "https://mirror.example|file:///mod",
 		"https://a.example,direct":     "https://a.example|file:///mod,direct",
 		"https://a.example/standoff":   "https://a.example/standoff|file:///mod",
