@@ -63,8 +63,9 @@ func claudeFlagSettings(a arguments, o Owner) string {
 func claudeNeeds(a arguments, o Owner) Needs {
 	home := claudeHome(o)
 	n := Needs{Sandbox: Sandbox{
-		State:  []string{home},
-		Copies: []string{o.folder("CLAUDE_CONFIG_DIR", "") + "/.claude.json"},
+		State:   []string{home},
+		Copies:  []string{o.folder("CLAUDE_CONFIG_DIR", "") + "/.claude.json"},
+		Private: under(home, "shell-snapshots session-env rm-guard"),
 		Settings: append(under(home, "settings.json settings.local.json hooks/ plugins/ agents/ commands/ skills/ local/"),
 			".claude/", ".mcp.json"),
 		Keys: strings.Fields("ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_BASE_URL ANTHROPIC_CUSTOM_HEADERS CLAUDE_CODE_OAUTH_TOKEN"),

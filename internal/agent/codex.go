@@ -60,6 +60,7 @@ func codexNeeds(a arguments, o Owner) Needs {
 		Hosts: hostsOf(found(`base_url\s*=\s*["']?([^"'\s,}]+)`, config)...),
 		Sandbox: Sandbox{
 			State:    []string{home},
+			Private:  under(home, "shell_snapshots"),
 			Settings: append(under(home, "config.toml hooks.json .env rules/ plugins/ packages/"), ".codex/"),
 			Keys:     append(found(`\benv_key\s*=\s*["']?(\w+)`, config), "OPENAI_API_KEY", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN"),
 		},

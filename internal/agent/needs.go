@@ -24,6 +24,7 @@ type Sandbox struct {
 	State    []string
 	Settings []string
 	Copies   []string
+	Private  []string
 	Readable []string
 	Keys     []string
 	Nests    bool

@@ -63,6 +63,7 @@ func isolationProtectsTheAgentsSettings(t *testing.T, b backEnd) {
 		m := b.machine(t, isolationAlone).With("ANTHROPIC_API_KEY=own-key", "OPENAI_API_KEY=hunter2")
 		m = m.With("CLAUDE_CONFIG_DIR=" + m.Home + "/.claude")
 		m.Write("../.claude/.claude.json", "{}\n")
+		m.Write("../.claude/shell-snapshots/another-session.sh", "")
 		m.Write("../dotfiles/claude.json", "{}\n")
 		m.Write("../.claude/.credentials.json", "own-login\n")
 		m.Sh("ln -s ../dotfiles/claude.json ~/.claude/settings.json").OK()
@@ -71,18 +72,19 @@ func isolationProtectsTheAgentsSettings(t *testing.T, b backEnd) {
 			git status --porcelain
 			echo kept > ~/.claude/history
 			echo planted > ~/.claude/.claude.json; cat ~/.claude/.claude.json
+			echo planted > ~/.claude/shell-snapshots/another-session.sh
 			mkdir -p .claude
 			for file in ~/.claude/settings.json .claude/settings.json .mcp.json; do
 				(echo planted >> "$file"; echo planted > out/new; mv -f out/new "$file") 2> /dev/null
 			done; true`)
 		return m.OnPath(m.Home + "/bin/claude")
 	}
-	const planted = "grep -ls planted ~/.claude/.claude.json ~/.claude/settings.json .claude/settings.json .mcp.json | wc -l"
+	const planted = "grep -ls planted ~/.claude/shell-snapshots/* ~/.claude/.claude.json ~/.claude/settings.json .claude/settings.json .mcp.json | wc -l"
 	free, m := scene(), scene()
-	free.Sh("claude > /dev/null; " + planted).Prints("4\n")
+	free.Sh("claude > /dev/null; " + planted).Prints("5\n")
 	m.Relay("run", "--no-gate", "--", "claude").OK().Prints("own-key \nown-login\n{}\nplanted\n")
 	m.Sh(planted + "; cat ~/.claude/history; ls ~/.claude | grep -v from-sandbox; ls -A").
-		Prints("0\nkept\nhistory\nsettings.json\n.agentrelay\n.git\n.gitignore\nREADME.md\nout\n")
+		Prints("0\nkept\nhistory\nsettings.json\nshell-snapshots\n.agentrelay\n.git\n.gitignore\nREADME.md\nout\n")
 }
 
 func isolationAllowsASandboxWithin(t *testing.T, b backEnd) {

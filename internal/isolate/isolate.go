@@ -65,6 +65,9 @@ type Profile struct {
 	Settings []string
 	// Copies holds the files of which it gets a copy, to be thrown away.
 	Copies []string
+	// Private holds the folders in State where its sessions keep scripts that they
+	// run. It gets empty ones, to be thrown away.
+	Private []string
 	// Readable holds what it needs to read, besides its program's installation.
 	Readable []string
 	// Keys names the secret variables that it may see.

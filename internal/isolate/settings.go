@@ -71,6 +71,12 @@ func (v *view) protectSettings() error {
 			return err
 		}
 	}
+	for _, dir := range v.spec.folders(v.spec.Profile.Private) {
+		if err := v.protect(dir, true); err != nil {
+			return err
+		}
+		v.temp(dir)
+	}
 	return nil
 }
 
