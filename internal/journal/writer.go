@@ -105,11 +105,10 @@ func (w *Writer) close() error {
 // open readies the last file, or a new one when that is full.
 func (w *Writer) open() error {
 	if w.file != nil {
-		var st syscall.Stat_t
-		if syscall.Fstat(int(w.file.Fd()), &st) != nil || st.Nlink > 0 {
+		if !deleted(w.file) {
 			return nil
 		}
-		_ = w.close() // it was deleted, and nobody could read what follows
+		_ = w.close() // nobody could read what follows
 	}
 	if err := os.Mkdir(w.dir, 0o700); err != nil && !errors.Is(err, os.ErrExist) {
 		return err
@@ -137,6 +136,11 @@ func (w *Writer) open() error {
 	}
 	w.end = end
 	return w.endTornLine()
+}
+
+func deleted(file *os.File) bool {
+	var st syscall.Stat_t
+	return syscall.Fstat(int(file.Fd()), &st) == nil && st.Nlink == 0
 }
 
 // endTornLine keeps a line that was cut short from spoiling the next.
