@@ -3,6 +3,7 @@ package e2e
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"agentrelay/hooks"
 	"agentrelay/internal/journal"
@@ -116,34 +117,41 @@ func TestAgentScreenInTmux(t *testing.T) {
 		}
 		shows := func(text string) bool { return strings.Contains(tmux("capture-pane", "-p", "-J").Stdout, text) }
 		expect := func(text string) { rig.Eventually(t, "the screen shows "+text, func() bool { return shows(text) }) }
-		// A dialog ignores keys while it opens.
-		press := func(key, until string) {
+		// A dialog ignores keys that come fast, so they are sent at a person's pace.
+		press := func(key func() string, until string) {
 			rig.Eventually(t, "the screen shows "+until, func() bool {
-				for range 20 {
-					if shows(until) {
-						return true
-					}
+				time.Sleep(time.Second)
+				if shows(until) {
+					return true
 				}
-				tmux("send-keys", key)
+				tmux("send-keys", key())
 				return false
 			})
+		}
+		enter := func() string { return "Enter" }
+		yes := func(arrow string) func() string {
+			return func() string {
+				if shows("❯ Yes") {
+					return enter()
+				}
+				return arrow
+			}
 		}
 		tmux("new-session", "-d", "-x", "120", "-y", "50", "agentrelay run -- "+argv[0]+" --permission-mode acceptEdits; exec cat").OK()
 		defer tmux("kill-server")
 		defer func() { t.Log(tmux("capture-pane", "-p").Stdout) }()
 
 		expect("Trust this folder?")
-		press("Down", "❯ Yes")
-		press("Enter", "use this API key?")
-		press("Up", "❯ Yes")
-		press("Enter", "accept edits on")
+		press(yes("Down"), "use this API key?")
+		press(yes("Up"), "accept edits on")
 		tmux("send-keys", "Write a greeting")
 		expect("Write a greeting")
-		press("Enter", "All finished.")
+		press(enter, "All finished.")
 		expect("AgentRelay refused this (git-push)")
 		m.Relay("log").Lacks("checkpoint")
 		tmux("send-keys", "/exit")
 		expect("/exit")
+		time.Sleep(time.Second)
 		tmux("send-keys", "Enter")
 		expect("Run the gate")
 		tmux("send-keys", "y", "Enter")
