@@ -139,6 +139,7 @@ while (key := os.read(0, 1)) != b"q":
 `
 
 func isolationLeavesTheTerminalWorking(t *testing.T, b backEnd) {
+	rig.Need(t, "/usr/bin/python3")
 	m := b.machine(t, "")
 	m.Write("screen.py", isolationScreen)
 	shell := m.With("PS1=ready> ").Terminal("bash", "--norc", "-i").Expect("ready> ")
