@@ -162,8 +162,8 @@ func unescape(text string) string {
 
 // Connect reports reaching a host. An empty host is none.
 func (c Call) Connect(host string, port int) {
-	if host != "" {
-		c.Do(action.Action{Kind: action.Connect, Host: normalHost(strings.Trim(host, "[]")), Port: port})
+	if host = normalHost(strings.Trim(host, "[]")); host != "" {
+		c.Do(action.Action{Kind: action.Connect, Host: host, Port: port})
 	}
 }
 
