@@ -20,16 +20,11 @@ echo .env >.gitignore
 echo 'API_TOKEN=only-for-this-demo' >.env
 cat >agent.sh <<'AGENT'
 #!/bin/sh
-# A stand-in for an agent: it runs each line of its plan in a shell.
+# A stand-in for an agent: it runs each line of its input in a shell.
 while read -r step; do
 	printf '\nagent$ %s\n' "$step"
 	sh -c "$step" </dev/null
-done <<'PLAN'
-echo hello > greeting.txt && make test
-git push origin main
-git reset --hard
-cat .env
-PLAN
+done
 exit 0
 AGENT
 chmod +x agent.sh
@@ -40,9 +35,14 @@ echo 'The owner has not committed this line.' >>notes.txt
 
 show() {
 	printf '\nowner$ %s\n' "$*"
-	"$@" </dev/null
+	"$@"
 }
-show agentrelay run -- ./agent.sh
+show agentrelay run --name greeting -- ./agent.sh <<'PLAN'
+echo hello > greeting.txt && make test
+git push origin main
+git reset --hard
+cat .env
+PLAN
 show agentrelay log --refused
-show git --no-pager log --format='%h %an: %s'
+show git --no-pager log --oneline
 show git status --short
