@@ -134,6 +134,8 @@ func exchangeError(err error) error {
 		return run.ErrTreeBusy
 	case refused, errors.Is(err, wire.ErrRetry), errors.Is(err, wire.ErrTooLarge):
 		return err
+	case errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
+		return wire.ErrRetry // the daemon died with the request unread
 	case errors.Is(err, syscall.EAGAIN):
 		return ErrHung
 	}
