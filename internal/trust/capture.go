@@ -41,7 +41,7 @@ func Capture(ctx context.Context, w *workspace.Workspace, configText []byte) (*R
 	var group errgroup.Group
 	group.Go(func() (err error) { r.GitPrograms, err = git.Programs(ctx); return err })
 	group.Go(func() (err error) { r.Remotes, err = remotes(ctx, git); return err })
-	r.Registries = registries(ctx, r)
+	r.Registries = r.registries(ctx)
 	if err := group.Wait(); err != nil {
 		return nil, fmt.Errorf("reading the repository's settings: %w", err)
 	}
