@@ -94,7 +94,7 @@ func (s *Server) serveRequest(c *client) (more bool) {
 		return false
 	}
 	s.requests.Add(1)
-	defer s.resting.Reset(restAfter)
+	defer s.putOffRest()
 	defer func() {
 		if fault := recover(); fault != nil {
 			s.log.Error("a request panicked", "fault", s.redactor(nil).String(fmt.Sprint(fault)), "stack", string(debug.Stack()))

@@ -57,7 +57,7 @@ type Server struct {
 	// busy is read-locked by each request, so that leaving waits for them.
 	busy     sync.RWMutex
 	requests atomic.Uint64
-	// resting calls [Server.rest] once requests have ceased.
+	// resting calls [rest] once requests have ceased.
 	resting *time.Timer
 }
 
@@ -79,7 +79,7 @@ func Serve(ctx context.Context, dir state.Dir, ready func()) error {
 	if _, err := s.inForce(); err != nil {
 		return err
 	}
-	s.resting = time.AfterFunc(restAfter, s.rest)
+	s.resting = time.AfterFunc(restAfter, rest)
 	s.route()
 	s.endOrphanedUnits()
 	s.adoptRuns()
