@@ -4,7 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"agentrelay/internal/lazy"
 )
 
 // A shape is a pattern whose first group is kept and whose second is the secret.
@@ -16,7 +17,7 @@ type shape struct {
 }
 
 func newShape(pattern string, clues ...string) shape {
-	return shape{clues, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}
+	return shape{clues, lazy.Regexp(pattern)}
 }
 
 func (s shape) likelyIn(lower string) bool {
