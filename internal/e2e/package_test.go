@@ -61,6 +61,15 @@ func TestInstalledFromTheDeb(t *testing.T) {
 	packageDoesItsJob(m, m.Home+"/root/usr/bin")
 }
 
+func TestInstalledFromTheRPM(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	built := packageBuilt(m, ".rpm")
+	m.Exec(rig.Need(t, "rpm"), "--query", "--package", "--requires", built).OK().Says("git")
+	m.Exec("rpm", "--install", "--nodeps", "--noscripts", "--dbpath", m.Home+"/rpmdb", "--badreloc", "--relocate", "/usr="+m.Home+"/usr", built).OK()
+	packageDoesItsJob(m, m.Home+"/usr/bin")
+}
+
 func TestInstalledFromAClone(t *testing.T) {
 	t.Parallel()
 	m := rig.New(t)
@@ -88,4 +97,6 @@ func TestShellsComplete(t *testing.T) {
 	m.Write(m.Home+"/functions/_agentrelay", m.Read(scripts+".zsh"))
 	m.Terminal(rig.Need(t, "zsh"), "-f").Type("fpath=(~/functions $fpath); autoload compinit; compinit -u; echo ready$((1+1))\n").Expect("ready2").
 		Type("agentrelay --vers\t\n").Expect("agentrelay 0.").Type("exit\n").Wait()
+	m.Exec(rig.Need(t, "fish"), "--no-config", "-c", "source $argv; complete -C 'agentrelay chec'; complete -C 'agentrelay status --js'", scripts+".fish").
+		OK().Says("check\n", "checkpoints\n", "--json\n")
 }
