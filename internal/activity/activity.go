@@ -1,25 +1,26 @@
 // Package activity records when an agent's tool calls run in a tree, so that a
-// file which changed between them can be left to the owner.
+// file which was saved, moved or deleted between them can be left to the owner.
 //
-// A [Log] is a file of lines, each a version, a [Mark], a time in nanoseconds and
-// a key. It is only appended to, so a new daemon carries on where the last stopped.
-// A call whose end is never told lasts until its agent stops.
+// A [Log] is kept in memory and in a file, so that a new daemon carries on where
+// the last stopped. Each line of the file is a version, a [Mark], a time in
+// nanoseconds and a key. A call whose end is never told lasts until its agent stops.
+//
+// A file that exists says when it last changed. One that is gone does not, and nor
+// do those in a folder that was renamed. So the tree's folders are compared before
+// and after each pause, and what came or went is dated by its folder.
 package activity
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 // version starts each line.
@@ -35,120 +36,112 @@ const (
 	Idle  Mark = "idle"  // every call whose key starts with this one has ended
 )
 
-// A Log is the path of one tree's record.
-type Log string
+// A Log is one tree's record. It is safe for concurrent use, by one process.
+type Log struct {
+	file string
 
-// Add records a mark. The zero Log records nothing.
-func (l Log) Add(mark Mark, key string, at time.Time) error {
-	const longestKey = 200
-	// os.OpenFile would spend more on the poller than this does in all.
-	const flags = syscall.O_WRONLY | syscall.O_APPEND | syscall.O_CREAT | syscall.O_CLOEXEC
-	if l == "" {
+	mu    sync.Mutex
+	calls timeline
+	tree  census
+}
+
+// Open reads the record in file, of the tree at root. folders lists that tree's
+// folders, relative to root, and is called once for each turn of the agent.
+func Open(file, root string, folders func() []string) *Log {
+	text, _ := os.ReadFile(file) // without it, no turn has begun
+	return &Log{file: file, calls: parse(string(text)), tree: census{root: root, list: folders}}
+}
+
+func parse(text string) (calls timeline) {
+	for line := range strings.Lines(text) {
+		fields := strings.SplitN(strings.TrimSuffix(line, "\n"), " ", 4)
+		if len(fields) != 4 || fields[0] != version {
+			continue
+		}
+		at, badTime := strconv.ParseInt(fields[2], 10, 64)
+		if key, badKey := strconv.Unquote(fields[3]); badTime == nil && badKey == nil {
+			calls.add(Mark(fields[1]), key, time.Unix(0, at))
+		}
+	}
+	return calls
+}
+
+// Start begins the record, if need be, and marks key as [Idle].
+func (l *Log) Start(key string) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.add(Idle, key)
+}
+
+// Add records a mark. Before [Log.Start] it does nothing, since a record that began
+// in the middle of a turn would say that no call had run.
+func (l *Log) Add(mark Mark, key string) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.calls.last.IsZero() {
 		return nil
 	}
-	fd, err := syscall.Open(string(l), flags, 0o600)
-	if errors.Is(err, fs.ErrNotExist) && os.MkdirAll(filepath.Dir(string(l)), 0o700) == nil {
-		fd, err = syscall.Open(string(l), flags, 0o600)
-	}
-	if err == nil {
-		_, err = syscall.Write(fd, fmt.Appendf(nil, "%s %s %d %q\n", version, mark, at.UnixNano(), key[:min(len(key), longestKey)]))
-		err = errors.Join(err, syscall.Close(fd))
-	}
-	if err != nil {
+	return l.add(mark, key)
+}
+
+func (l *Log) add(mark Mark, key string) error {
+	const longestKey = 200
+	key, now, wasPaused := key[:min(len(key), longestKey)], time.Now(), l.calls.paused()
+	if err := appendTo(l.file, fmt.Appendf(nil, "%s %s %d %q\n", version, mark, now.UnixNano(), key)); err != nil {
 		return fmt.Errorf("recording a tool call: %w", err)
+	}
+	if l.calls.add(mark, key, now); l.calls.paused() && !wasPaused {
+		l.tree.take()
 	}
 	return nil
 }
 
-// Last returns when the last mark was added. It is zero if there is no log.
-func (l Log) Last() time.Time {
-	at, _ := Changed(string(l))
-	return at
-}
-
-// Forget ends the log, so that it says nothing of later changes.
-func (l Log) Forget() { _ = os.Remove(string(l)) } // there may be none
-
-// Pauses are the stretches of time in which an agent was there and no call of its
-// ran, in order.
-type Pauses []pause
-
-type pause struct{ from, to int64 }
-
-// Pauses reads the log. A missing one has none.
-func (l Log) Pauses() Pauses {
-	text, _ := os.ReadFile(string(l))
-	return parse(string(text))
-}
-
-func parse(text string) (pauses Pauses) {
-	const forEver = 1<<63 - 1
-	open := map[string]int{}
-	var last int64
-	for line := range strings.Lines(text) {
-		mark, at, key, ok := parseLine(line)
-		if !ok {
-			continue
-		}
-		at = max(at, last) // two hooks may race, and the clock may be set back
-		wasPaused := len(open) == 0 && pauses != nil
-		switch mark {
-		case Began:
-			open[key]++
-		case Ended:
-			if open[key]--; open[key] <= 0 {
-				delete(open, key)
-			}
-		case Idle:
-			for call := range open {
-				if strings.HasPrefix(call, key) {
-					delete(open, call)
-				}
-			}
-		}
-		if len(open) == 0 && !wasPaused {
-			pauses = append(pauses, pause{at, forEver})
-		} else if len(open) > 0 && wasPaused {
-			pauses[len(pauses)-1].to = at
-		}
-		last = at
+// appendTo does without os.OpenFile, which spends more on the poller than this does in all.
+func appendTo(file string, line []byte) error {
+	const flags = syscall.O_WRONLY | syscall.O_APPEND | syscall.O_CREAT | syscall.O_CLOEXEC
+	fd, err := syscall.Open(file, flags, 0o600)
+	if errors.Is(err, fs.ErrNotExist) && os.MkdirAll(filepath.Dir(file), 0o700) == nil {
+		fd, err = syscall.Open(file, flags, 0o600)
 	}
-	return pauses
-}
-
-func parseLine(line string) (mark Mark, at int64, key string, ok bool) {
-	fields := strings.SplitN(strings.TrimSuffix(line, "\n"), " ", 4)
-	if len(fields) != 4 || fields[0] != version {
-		return "", 0, "", false
+	if err != nil {
+		return err
 	}
-	at, badTime := strconv.ParseInt(fields[2], 10, 64)
-	key, badKey := strconv.Unquote(fields[3])
-	return Mark(fields[1]), at, key, badTime == nil && badKey == nil
+	_, err = syscall.Write(fd, line)
+	return errors.Join(err, syscall.Close(fd))
 }
 
-// Holds reports whether a file's timestamp certainly falls in a pause.
-func (p Pauses) Holds(stamp time.Time) bool {
-	// A file's clock lags by up to a tick of the kernel's, or on some disks by seconds.
-	lag := 10 * time.Millisecond
-	if stamp.Nanosecond() == 0 {
-		lag = 2 * time.Second
+// Last returns when the last mark was added. It is zero if the record has not begun.
+func (l *Log) Last() time.Time {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.calls.last
+}
+
+// Forget ends the record, so that it says nothing of later changes.
+func (l *Log) Forget() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	_ = os.Remove(l.file) // there may be none
+	l.calls, l.tree = timeline{}, census{root: l.tree.root, list: l.tree.list}
+}
+
+// Look reports whether a file may have come or gone in this pause, since the last
+// look. Call it before a call begins, and before [Log.Saved].
+func (l *Log) Look() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.calls.paused() && l.tree.take()
+}
+
+// Saved reports whether the file at an absolute path was last written, moved or
+// deleted in a pause.
+func (l *Log) Saved(path string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	written, exists := Changed(path)
+	if !exists {
+		return l.calls.inPause(l.tree.went(path))
 	}
-	next, _ := slices.BinarySearchFunc(p, stamp.UnixNano(), func(p pause, at int64) int { return cmp.Compare(p.from, at) })
-	return next > 0 && stamp.Add(lag).UnixNano() < p[next-1].to
-}
-
-// Saved reports whether the file at path last changed in a pause.
-func (p Pauses) Saved(path string) bool {
-	at, exists := Changed(path)
-	return exists && p.Holds(at)
-}
-
-// Changed returns when a file last changed. It goes by the inode's time, which no
-// program can set. A file that is gone has none.
-func Changed(path string) (at time.Time, exists bool) {
-	var info unix.Stat_t
-	if unix.Lstat(path, &info) != nil {
-		return time.Time{}, false
-	}
-	return time.Unix(info.Ctim.Unix()), true
+	carried := l.tree.moved(filepath.Dir(path), true)
+	return l.calls.inPause(written) || carried.After(written) && l.calls.inPause(carried)
 }

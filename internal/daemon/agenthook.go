@@ -9,7 +9,6 @@ import (
 
 	"agentrelay/classify/toolcall"
 	"agentrelay/hooks"
-	"agentrelay/internal/activity"
 	"agentrelay/internal/agent"
 	"agentrelay/internal/config"
 	"agentrelay/internal/judge"
@@ -24,8 +23,6 @@ type hookCall struct {
 	told    hooks.Payload
 	profile *agent.Profile
 	when    hooks.Event
-	// calls is its tree's record of tool calls.
-	calls activity.Log
 }
 
 func (h *hookCall) installed() bool { return slices.Contains(h.Argv, agent.Installed) }

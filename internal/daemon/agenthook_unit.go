@@ -54,15 +54,11 @@ func (s *Server) serveLeader(ctx context.Context, h *hookCall) wire.Verdict {
 
 // follow answers an event, and keeps the tree's unit and its record of tool calls in step.
 func (s *Server) follow(ctx context.Context, h *hookCall) (wire.Verdict, error) {
-	h.calls = unit.Calls(s.dir, h.root())
-	last, thread := h.calls.Last(), h.told.Session+" "+h.told.Subagent+" "
-	if h.when == hooks.Start || h.when == hooks.PreTool && last.IsZero() {
-		if err := errors.Join(s.beginTurn(ctx, h, last), h.calls.Add(activity.Idle, thread, time.Now())); err != nil {
+	calls, thread := s.callsIn(h.root()), h.told.Session+" "+h.told.Subagent+" "
+	if last := calls.Last(); h.when == hooks.Start || h.when == hooks.PreTool && last.IsZero() {
+		if err := errors.Join(s.beginTurn(ctx, h, last), calls.Start(thread)); err != nil {
 			return wire.Verdict{}, err
 		}
-		last = time.Now()
-	} else if last.IsZero() {
-		h.calls = "" // a record that began now would say that no call ran
 	}
 	switch h.when {
 	case hooks.Start:
@@ -70,12 +66,14 @@ func (s *Server) follow(ctx context.Context, h *hookCall) (wire.Verdict, error) 
 		verdict, inert := s.judgeToolCall(ctx, h)
 		if inert || verdict.Decision != wire.Allow {
 			return verdict, nil
+		} else if err := s.leaveSavesBefore(ctx, h); err != nil {
+			return verdict, err
 		}
-		return verdict, errors.Join(s.leaveSavesBefore(ctx, h, last), h.calls.Add(activity.Began, thread+h.told.Call, time.Now()))
+		return verdict, calls.Add(activity.Began, thread+h.told.Call)
 	case hooks.PostTool:
-		return noObjection, h.calls.Add(activity.Ended, thread+h.told.Call, time.Now())
+		return noObjection, calls.Add(activity.Ended, thread+h.told.Call)
 	case hooks.PostBatch:
-		return noObjection, h.calls.Add(activity.Idle, thread, time.Now())
+		return noObjection, calls.Add(activity.Idle, thread)
 	case hooks.Stop:
 		return s.stopping(ctx, h)
 	}
@@ -83,7 +81,7 @@ func (s *Server) follow(ctx context.Context, h *hookCall) (wire.Verdict, error) 
 }
 
 func (s *Server) stopping(ctx context.Context, h *hookCall) (wire.Verdict, error) {
-	if err := h.calls.Add(activity.Idle, h.told.Session+" ", time.Now()); err != nil {
+	if err := s.callsIn(h.root()).Add(activity.Idle, h.told.Session+" "); err != nil {
 		return noObjection, err
 	}
 	sendBack, err := s.gateAtStop(ctx, h)
@@ -137,7 +135,7 @@ func (s *Server) endTurn(ctx context.Context, h *hookCall, lastSeen time.Time) e
 		_, err = c.units.End(ctx, unit.Ending{LastSeen: lastSeen})
 	}
 	if err == nil {
-		unit.Calls(s.dir, h.root()).Forget()
+		s.callsIn(h.root()).Forget()
 	}
 	return err
 }

@@ -44,10 +44,7 @@ type Server struct {
 	runs    runs
 	opened  openedHosts
 	hooked  hookedSessions
-	// settling is held while the owner's saves are looked for, and looking is set
-	// while that goes on beside a tool call.
-	settling sync.Mutex
-	looking  atomic.Bool
+	calls   callLogs
 	// program is the binary that the daemon was started from.
 	program os.FileInfo
 

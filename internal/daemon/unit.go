@@ -75,7 +75,7 @@ func (s *Server) begin(ctx context.Context, c *treeCall, o unit.Opening) (*unit.
 	}
 	begun, err := c.units.Begin(ctx, o)
 	if err == nil {
-		unit.Calls(s.dir, c.units.Root).Forget() // the next agent may have no hook
+		s.callsIn(c.units.Root).Forget() // the next agent may have no hook
 	}
 	if err == nil && !begun.Resumed {
 		s.record(journal.Event{Kind: journal.Begin, Run: o.Run, Unit: begun.Unit.ID, Dir: c.units.Root, Text: begun.Unit.Name})
@@ -99,7 +99,7 @@ func (s *Server) done(ctx context.Context, c *treeCall, claim unit.Claim) (*unit
 		u := outcome.Unit
 		s.record(journal.Event{Kind: journal.Done, Run: u.Run, Unit: u.ID, Dir: u.Tree, Text: outcome.String()})
 		if !u.Open() {
-			unit.Calls(s.dir, u.Tree).Forget()
+			s.callsIn(u.Tree).Forget()
 		}
 	}
 	return outcome, err

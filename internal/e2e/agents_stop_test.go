@@ -68,6 +68,27 @@ func TestAgentLeavesTheOwnersSaves(t *testing.T) {
 	})
 }
 
+func TestAgentLeavesTheOwnersDeletions(t *testing.T) {
+	t.Parallel()
+	m := agentProject(t, "")
+	m.Sh("mkdir docs old && touch mine theirs docs/a docs/b old/c && git add -A && git commit -qm 'Add files'").OK()
+	h := newHandHook(m)
+	const session = `{"session_id":"s"}`
+	agent := func(command string) {
+		h.call("Bash", `{"command":"make"}`).OK().Prints("") // it names no file
+		m.Sh(command).OK()
+		h.fire(hooks.PostBatch, session).OK()
+	}
+	h.fire(hooks.Start, session).OK()
+	agent("rm theirs docs/a")
+	betweenCalls(func() { m.Sh("rm mine docs/b && mv old renamed").OK() })
+	agent("echo hello > greeting.txt && touch docs/new")
+	betweenCalls(func() { m.Sh("rm README.md").OK() })
+	m.Relay("done").OK()
+	m.Sh("git show --format= --name-status --no-renames").Prints("D\tdocs/a\nA\tdocs/new\nA\tgreeting.txt\nD\ttheirs\n")
+	m.Sh("git status --short").Prints(" D README.md\n D docs/b\n D mine\n D old/c\n?? renamed/\n")
+}
+
 // An editor's agent, with the hook installed: nothing here is headless.
 func TestAgentInConversation(t *testing.T) {
 	t.Parallel()

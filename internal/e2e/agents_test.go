@@ -52,14 +52,16 @@ func agentWasTold(t *testing.T, model *mockmodel.Model, step int, texts ...strin
 	}
 }
 
-// ownerSaves writes a file, well clear of the tool calls before and after. The
-// time between them is what is under test, and a file's clock is coarse.
-func ownerSaves(m *rig.Machine, name, text string) {
-	const margin = 50 * time.Millisecond
-	time.Sleep(margin)
-	m.Write(name, text)
-	time.Sleep(margin)
+// betweenCalls acts some ticks of the files' coarse clock away from the tool calls
+// before and after. A longer wait changes nothing.
+func betweenCalls(act func()) {
+	const ticks = 50 * time.Millisecond
+	time.Sleep(ticks)
+	act()
+	time.Sleep(ticks)
 }
+
+func ownerSaves(m *rig.Machine, name, text string) { betweenCalls(func() { m.Write(name, text) }) }
 
 // agentProject has a test that passes until greeting.txt says anything but hello.
 func agentProject(t *testing.T, more string) *rig.Machine {
