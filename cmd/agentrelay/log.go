@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bufio"
+	"errors"
 	"time"
 
 	"agentrelay/internal/journal"
@@ -53,17 +55,20 @@ func (c *logCmd) Run(a *app) error {
 
 // show prints the events that reader has not yet passed.
 func (c *logCmd) show(a *app, reader *journal.Reader) (shown bool, err error) {
-	out, flush := a.Buffered()
-	defer flush()
+	out, line := bufio.NewWriterSize(a.Out, 64<<10), []byte(nil)
 	for event := range reader.Events() {
-		if event.Minor && !c.All {
+		switch {
+		case event.Minor && !c.All:
 			continue
+		case c.Output.JSON:
+			line = event.AppendJSON(line[:0])
+		default:
+			line = event.AppendText(line[:0], c.All)
 		}
-		if shown = true; !c.Output.JSON {
-			out.Print("%s", event.Line(c.All))
-		} else if err := out.JSON(event); err != nil {
-			return shown, err
+		if _, err := out.Write(line); err != nil {
+			return true, err
 		}
+		shown = true
 	}
-	return shown, reader.Err()
+	return shown, errors.Join(out.Flush(), reader.Err())
 }

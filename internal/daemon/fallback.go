@@ -7,6 +7,7 @@ import (
 	"syscall"
 
 	"agentrelay/internal/api"
+	"agentrelay/internal/journal"
 	"agentrelay/internal/run"
 	"agentrelay/internal/shim"
 	"agentrelay/internal/state"
@@ -14,8 +15,8 @@ import (
 )
 
 // Fallback answers a request that found no daemon. It starts one, or replaces one
-// that hangs, and asks. Failing that it judges here with the same code, but keeps
-// no journal and takes no snapshot.
+// that hangs, and asks. Failing that it judges here with the same code, but takes
+// no snapshot, and the journal has the verdict only if it can be written from here.
 func Fallback(ctx context.Context, dir state.Dir, request *wire.Request) wire.Verdict {
 	if verdict, ok := askNewDaemon(ctx, dir, request); ok {
 		return verdict
@@ -27,7 +28,10 @@ func Fallback(ctx context.Context, dir state.Dir, request *wire.Request) wire.Ve
 	}
 	who := caller{trusted: t, pid: os.Getppid(), run: s.ownRun()}
 	var verdict wire.Verdict
-	s.answer(ctx, &question{Request: request, caller: who}, func(v wire.Verdict) { verdict = v })
+	q := &question{Request: request, caller: who}
+	if s.answer(ctx, q, func(v wire.Verdict) { verdict = v }); q.event.Kind != "" {
+		_ = journal.AppendWithoutDaemon(dir.Journal(), q.event, s.redactor(q.Env)) // a sandbox may forbid that
+	}
 	return verdict
 }
 

@@ -80,3 +80,17 @@ func BenchmarkReport(b *testing.B) {
 	}
 	b.ReportMetric(float64(peak)/1e6, "peak-MB")
 }
+
+// BenchmarkLog prints a journal of a million events, against a tenth as many, and
+// against the tool that would pick the same lines out of its file.
+func BenchmarkLog(b *testing.B) {
+	long, short := reportOfEvents(b, 1_000_000), reportOfEvents(b, 100_000)
+	for _, c := range []struct{ name, flag, grep string }{{"text", "", `-v '"minor":true'`}, {"json", "--json", `-v '"minor":true'`}, {"refused", "--refused", `'"kind":"deny"'`}} {
+		b.Run(c.name, func(b *testing.B) {
+			// A pipe keeps grep from stopping at its first match, as it does for /dev/null.
+			log := "agentrelay log " + c.flag + " | cat"
+			rig.Compare(b, long.Quiet("sh", "-c", log), rig.Baseline{Name: "tenth", Run: short.Quiet("sh", "-c", log)},
+				rig.Baseline{Name: "grep", Run: long.Quiet("sh", "-c", "grep "+c.grep+` "$0"/*.jsonl | cat`, long.State().Journal())})
+		})
+	}
+}

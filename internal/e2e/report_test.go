@@ -192,3 +192,16 @@ func TestReportShowsNoSecret(t *testing.T) {
 	}
 	m.Relay("report", "--json").Says("+x = [redacted]", "-plain", "+shown", `"a forbidden path"`, "a copy of a forbidden path", `"binary"`, "too large")
 }
+
+func TestReportNamesVerdictsGivenWithNoDaemon(t *testing.T) {
+	m := reportProject(t)
+	// No daemon is started from a sandbox.
+	sandbox := rig.Need(t, "setpriv")
+	m.Sh("agentrelay begin alone && agentrelay stop").OK()
+	m.Shimmed().Exec(sandbox, "--no-new-privs", "git", "status").OK()
+	m.Shimmed().Exec(sandbox, "--no-new-privs", "git", "push", "origin", "no-telling-shape").Exits(126)
+	m.Sh("touch one && agentrelay done").OK()
+	gateWant(t, "the rule", reportOf(m, "alone=done", "refused unprotected").Refusals[0].Rule, "git-push")
+	m.Relay("report").Says("2 commands judged with no daemon in reach")
+	m.Relay("log", "--refused").OK().Says("git …  (git-push)  (no daemon)").Lacks("no-telling-shape")
+}

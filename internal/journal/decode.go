@@ -19,7 +19,7 @@ func decode(line []byte) (*Event, bool) {
 	return e, json.Unmarshal(line, e) == nil && e.V != 0
 }
 
-// scan reads a line that is just as a Writer makes it, several times faster than
+// scan reads a line that is just as [Event.AppendJSON] makes it, several times faster than
 // encoding/json. It reports false for any other, which may still be an event.
 func (e *Event) scan(line string) bool {
 	rest, ok := strings.CutPrefix(line, `{"v":1`)
@@ -46,6 +46,9 @@ func (e *Event) scanField(name, text string) (rest string, ok bool) {
 	switch name {
 	case "minor":
 		e.Minor = true
+		return strings.CutPrefix(text, "true")
+	case "no_daemon":
+		e.NoDaemon = true
 		return strings.CutPrefix(text, "true")
 	case "unknown":
 		e.Unknown = nil
@@ -116,7 +119,7 @@ func scanString(text string) (value, rest string, ok bool) {
 		} else if at < 0 {
 			return string(append(unescaped, text[:end]...)), text[end+1:], true
 		}
-		// The escapes that encoding/json writes mean the same in Go.
+		// The escapes that a Writer makes mean the same in Go.
 		r, _, tail, err := strconv.UnquoteChar(text[at:], '"')
 		if err != nil {
 			break

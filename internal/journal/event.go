@@ -1,7 +1,7 @@
 // Package journal is the record of what happened in a workspace.
 //
-// It is a folder of numbered files of JSON lines, one [Event] a line. The daemon
-// only appends, so anyone can read meanwhile. Readers pass over a line that is
+// It is a folder of numbered files of JSON lines, one [Event] a line. A [Writer]
+// only appends, so a [Reader] needs no lock. Readers pass over a line that is
 // torn or damaged, and over fields and kinds that they don't know. Secrets are
 // masked before a line is written.
 package journal
@@ -45,6 +45,8 @@ type Event struct {
 	// Minor marks a command that people rarely care about: an agent's own
 	// housekeeping, or a step of one that is already recorded.
 	Minor bool `json:"minor,omitempty"`
+	// NoDaemon marks a verdict that was given with no daemon in reach, and so with no snapshot.
+	NoDaemon bool `json:"no_daemon,omitempty"`
 	// Unknown names the programs in Command whose effects are not known.
 	Unknown []string `json:"unknown,omitempty"`
 	// Snapshot is the snapshot taken before Command ran.

@@ -86,7 +86,46 @@ func TestLinesStayTextAndShort(t *testing.T) {
 		t.Fatal(err)
 	}
 	events := slices.Collect((&Reader{Dir: w.dir, Kinds: []Kind{Deny}}).Events())
-	if len(events) != 1 || len(events[0].Command) > 2*textLimit || strings.ContainsAny(events[0].Line(true), "\x1b\a\u009b\u202e\r\n") {
-		t.Errorf("got %.200v", events)
+	if len(events) != 1 || len(events[0].Command) > 2*textLimit || strings.ContainsAny(string(events[0].AppendJSON(events[0].AppendText(nil, true))), "\x1b\a\u009b\u202e\r") {
+		t.Fatalf("got %.200v", events)
+	}
+	if lines := strings.Count(string(events[0].AppendText(nil, true)), "\n"); lines != 1 {
+		t.Errorf("it takes %d lines", lines)
+	}
+}
+
+func TestAnotherProcessAppendsNoArguments(t *testing.T) {
+	w := NewWriter(t.TempDir())
+	note(t, w, "before")
+	for _, command := range []string{"git push unknown-secret", "A=unknown-secret make", "ls"} {
+		if err := AppendWithoutDaemon(w.dir, Event{Kind: Deny, Command: command, Reason: command}, redact.New()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var got []string
+	for e := range (&Reader{Dir: w.dir, Kinds: []Kind{Deny}}).Events() {
+		got = append(got, e.Command+e.Reason+" "+strconv.FormatBool(e.NoDaemon))
+	}
+	if want := []string{"git … true", "… true", "ls true"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	r := &Reader{Dir: w.dir, At: w.End()}
+	note(t, w, "after")
+	if got := texts(t, r); !slices.Equal(got, []string{"after"}) || r.Damaged != 0 {
+		t.Errorf("from the end it reads %q, and %d damaged", got, r.Damaged)
+	}
+}
+
+// BenchmarkAppend writes a refusal, which waits for that.
+func BenchmarkAppend(b *testing.B) {
+	w := NewWriter(b.TempDir())
+	e := Event{
+		Kind: Deny, Run: "20270102-030400-k3xq7a", Entrance: "agent-hook", Command: "git push origin main", Dir: "/home/dev/project",
+		Rule: "git-push", Reason: "pushing is left to the owner", Fix: "guards: {push: verified}",
+	}
+	for b.Loop() {
+		if err := w.Append(e, redact.New()); err != nil {
+			b.Fatal(err)
+		}
 	}
 }

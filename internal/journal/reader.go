@@ -32,7 +32,8 @@ type Reader struct {
 func (r *Reader) Events() iter.Seq[*Event] {
 	return func(yield func(*Event) bool) {
 		for line := range r.lines() {
-			if len(r.Kinds) > 0 && !slices.Contains(r.Kinds, Kind(kindOf(line))) {
+			// Two writers may each end the same torn line.
+			if len(line) == 1 || len(r.Kinds) > 0 && !slices.Contains(r.Kinds, Kind(kindOf(line))) {
 				continue
 			}
 			if event, ok := decode(line); !ok {
@@ -77,8 +78,14 @@ func (r *Reader) linesOfFile(yield func([]byte) bool) bool {
 		return false
 	}
 	defer file.Close()
-	const toTheEnd = 1 << 62
-	in := bufio.NewReaderSize(io.NewSectionReader(file, r.At.Offset, toTheEnd), maxLine)
+	info, err := file.Stat()
+	if err != nil {
+		r.err = err
+		return false
+	}
+	// Those who follow the journal come often, and mostly find little or nothing.
+	rest := max(0, info.Size()-r.At.Offset)
+	in := bufio.NewReaderSize(io.NewSectionReader(file, r.At.Offset, rest), int(min(rest+1, maxLine)))
 	for {
 		line, err := in.ReadSlice('\n')
 		if errors.Is(err, io.EOF) {

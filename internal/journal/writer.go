@@ -1,13 +1,11 @@
 package journal
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -26,14 +24,8 @@ const (
 	listLimit = 16
 )
 
-// A Position is a place in the journal. The zero Position is its start.
-type Position struct {
-	File   int   `json:"file"`
-	Offset int64 `json:"offset"`
-}
-
-// A Writer appends to a journal. There is one for each journal, and it is safe
-// for concurrent use.
+// A Writer appends to a journal. It is safe for concurrent use, and another
+// process may append meanwhile.
 type Writer struct {
 	dir      string
 	fileSize int64
@@ -41,6 +33,8 @@ type Writer struct {
 	mu   sync.Mutex
 	file *os.File // nil until needed, and after a failure
 	end  Position
+	// line is reused for each event.
+	line []byte
 }
 
 // NewWriter returns the writer for the journal in dir.
@@ -49,21 +43,13 @@ func NewWriter(dir string) *Writer { return &Writer{dir: dir, fileSize: fileSize
 // Append stamps an event, masks its secrets and writes it.
 func (w *Writer) Append(e Event, secrets redact.Redactor) error {
 	e.Unknown = slices.Clone(e.Unknown[:min(len(e.Unknown), listLimit)])
-	texts := []*string{&e.Command, &e.Dir, &e.Reason, &e.Fix, &e.Host, &e.Text, &e.Unit}
-	for i := range e.Unknown {
-		texts = append(texts, &e.Unknown[i])
+	for i, name := range e.Unknown {
+		e.Unknown[i] = secrets.Clip(name, textLimit)
 	}
-	for _, text := range texts {
+	for _, text := range [...]*string{&e.Command, &e.Dir, &e.Reason, &e.Fix, &e.Host, &e.Text, &e.Unit} {
 		if *text != "" {
 			*text = secrets.Clip(*text, textLimit)
 		}
-	}
-	e.V, e.Time = version, time.Now().UTC()
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(&e); err != nil {
-		return err
 	}
 
 	w.mu.Lock()
@@ -71,12 +57,27 @@ func (w *Writer) Append(e Event, secrets redact.Redactor) error {
 	if err := w.open(); err != nil {
 		return fmt.Errorf("opening the journal: %w", err)
 	}
-	n, err := w.file.Write(line.Bytes())
-	w.end.Offset += int64(n)
-	if err != nil || w.end.Offset >= w.fileSize {
-		err = errors.Join(err, w.close())
+	e.V, e.Time = version, time.Now().UTC()
+	w.line = e.AppendJSON(w.line[:0])
+	if _, err := w.file.Write(w.line); err != nil {
+		return errors.Join(err, w.close())
 	}
-	return err
+	return nil
+}
+
+// AppendWithoutDaemon records an event for a process that gave a verdict in the
+// daemon's stead. It does not know the run's secrets, so of the event's text only
+// the name of the command's program is kept.
+func AppendWithoutDaemon(dir string, e Event, secrets redact.Redactor) error {
+	program, arguments, _ := strings.Cut(strings.TrimSpace(e.Command), " ")
+	if strings.ContainsAny(program, "=:'\"\t\n") {
+		program = "…" // an assignment, or some other text that is no name
+	} else if arguments != "" {
+		program += " …"
+	}
+	w := NewWriter(dir)
+	err := w.Append(Event{Kind: e.Kind, Run: e.Run, Entrance: e.Entrance, Command: program, Minor: e.Minor, Rule: e.Rule, NoDaemon: true}, secrets)
+	return errors.Join(err, w.Close())
 }
 
 // End returns the position of the next event.
@@ -102,14 +103,22 @@ func (w *Writer) close() error {
 	return file.Close()
 }
 
-// open readies the last file, or a new one when that is full.
+// open readies the file to append to, and finds its end.
 func (w *Writer) open() error {
 	if w.file != nil {
-		if !deleted(w.file) {
+		// Nobody could read what follows in a file that was deleted.
+		var st syscall.Stat_t
+		if syscall.Fstat(int(w.file.Fd()), &st) == nil && st.Nlink > 0 && st.Size < w.fileSize {
+			w.end.Offset = st.Size
 			return nil
 		}
-		_ = w.close() // nobody could read what follows
+		_ = w.close() // each write has reported its own failure
 	}
+	return w.openLast()
+}
+
+// openLast opens the last file, or a new one when that is full, and drops the oldest.
+func (w *Writer) openLast() error {
 	if err := os.Mkdir(w.dir, 0o700); err != nil && !errors.Is(err, os.ErrExist) {
 		return err
 	}
@@ -138,11 +147,6 @@ func (w *Writer) open() error {
 	return w.endTornLine()
 }
 
-func deleted(file *os.File) bool {
-	var st syscall.Stat_t
-	return syscall.Fstat(int(file.Fd()), &st) == nil && st.Nlink == 0
-}
-
 // endTornLine keeps a line that was cut short from spoiling the next.
 func (w *Writer) endTornLine() error {
 	last := []byte{'\n'}
@@ -157,25 +161,4 @@ func (w *Writer) endTornLine() error {
 	}
 	w.end.Offset++
 	return nil
-}
-
-const fileName = "%06d.jsonl"
-
-func path(dir string, number int) string { return filepath.Join(dir, fmt.Sprintf(fileName, number)) }
-
-// files returns the numbers of a journal's files, in order.
-func files(dir string) ([]int, error) {
-	entries, err := os.ReadDir(dir)
-	if errors.Is(err, os.ErrNotExist) {
-		return nil, nil
-	}
-	var numbers []int
-	for _, entry := range entries {
-		var number int
-		if _, err := fmt.Sscanf(entry.Name(), fileName, &number); err == nil && entry.Name() == fmt.Sprintf(fileName, number) {
-			numbers = append(numbers, number)
-		}
-	}
-	slices.Sort(numbers)
-	return numbers, err
 }

@@ -25,6 +25,12 @@ func (b *builder) addFindings(t *tally) {
 	for _, gap := range t.gaps.list {
 		r.find(Finding{Kind: Unprotected, Text: "Not in force: " + gap, Details: prefixed("to fix: ", t.fixes[gap])})
 	}
+	if t.daemonless > 0 {
+		r.find(Finding{
+			Kind: Unprotected, Text: "Not in force: snapshots, for " + count(t.daemonless, "command") + " judged with no daemon in reach",
+			Details: []string{"the rules held, and no arguments were recorded; `agentrelay log --all` marks them"},
+		})
+	}
 	if r.night != nil && len(r.night.RedBaseline) > 0 {
 		r.find(Finding{Kind: RedBaseline, Basis: Verified, Text: "The validators failed before any task began", Details: []string{gate.List(r.night.RedBaseline)}})
 	}

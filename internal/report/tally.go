@@ -30,9 +30,9 @@ type tally struct {
 
 	hosts, housekeeping, unknown, isolation, gaps, notes names
 	// fixes holds the remedy for each gap that has one.
-	fixes     map[string]string
-	snapshots int
-	damaged   int
+	fixes map[string]string
+	// daemonless counts the verdicts that were given with no daemon in reach.
+	snapshots, daemonless, damaged int
 }
 
 // readJournal fills in the report's commands and refusals, and returns the rest.
@@ -107,6 +107,9 @@ func (t *tally) takeVerdict(e *journal.Event) {
 	}
 	if e.Snapshot != "" {
 		t.snapshots++
+	}
+	if e.NoDaemon {
+		t.daemonless++
 	}
 	c := Command{Time: e.Time, Text: e.Command, Rule: e.Rule, Minor: e.Minor, Snapshot: e.Snapshot}
 	switch {
