@@ -43,6 +43,33 @@ func isolationKeepsGitWorking(t *testing.T, b backEnd) {
 	m.Sh("git -C module log -1 --format=%s; cat .git/modules/module/config").Says("Inside").Lacks("planted")
 }
 
+// Each exec makes the mirror look, so the loops have it look while git is half-way.
+func isolationLetsGitFinish(t *testing.T, b backEnd) {
+	m := b.machine(t, isolationAlone)
+	confined(m, `git worktree add -q out/slow; git status > /dev/null
+		for file in .git/worktrees/slow/*; do rm -r $file; git --version > /dev/null; done; rmdir .git/worktrees/slow
+		until test -e out/enough; do git --version > /dev/null; done &
+		for i in $(seq 15); do git worktree add -q out/gone -b gone$i; git worktree remove out/gone; done
+		git worktree add -q out/gone; touch out/enough; wait`).OK()
+	m.Sh("ls .git/worktrees; git -C out/gone status -sb").Prints("gone\n## gone\n")
+}
+
+func isolationHidesPasswordsInGitsFiles(t *testing.T, b backEnd) {
+	m := b.machine(t, "")
+	m.Write(".git/lfs/logs/crash.log", "Endpoint=https://me:hunter2@hub.example/r\n")
+	m.Sh(`git config extensions.worktreeConfig true; git branch a/b; git worktree add -q ../other; url=https://me:hunter2@hub.example/r
+		git -C ../other config --worktree remote.hub.url $url
+		for tree in ../other .; do GIT_REFLOG_ACTION="pull $url" git -C $tree commit -q --allow-empty -m Pulled; done
+		echo "$(git rev-parse HEAD)\t\tbranch 'main' of $url" > .git/FETCH_HEAD`).OK()
+	const search = "grep -rl hunter2 .git | wc -l"
+	m.Sh(search).Prints("7\n")
+	confined(m, search+`; git reflog -1 --format=%gs; git branch -qd a/b; git branch a
+		fails git checkout -q other 2> /dev/null
+		git commit -q --allow-empty -m Inside; echo x >> README.md; git stash -q`).OK().Prints("0\npull https://hub.example/r: Pulled\n")
+	m.Sh("git reflog -2 --format=%gs main; git stash list | wc -l; git reflog a | wc -l").
+		Prints("commit: Inside\npull https://me:hunter2@hub.example/r: Pulled\n1\n1\n")
+}
+
 func isolationSharesGitWithTheOwner(t *testing.T, b backEnd) {
 	m := b.machine(t, "")
 	m.Write("out/editor", "#!/bin/sh\ntouch out/at-editing\nuntil test -e out/past-editing; do sleep 0.02; done\necho Second > \"$1\"\n")

@@ -25,6 +25,8 @@ var isolationSuite = map[string]func(*testing.T, backEnd){
 	"Terminal":          isolationLeavesTheTerminalWorking,
 	"Typing":            isolationTypesNothing,
 	"EverydayGit":       isolationKeepsGitWorking,
+	"GitHalfWay":        isolationLetsGitFinish,
+	"GitPasswords":      isolationHidesPasswordsInGitsFiles,
 	"GitWithTheOwner":   isolationSharesGitWithTheOwner,
 	"StagingAtOnce":     isolationLosesNoStaging,
 	"OddHomes":          isolationInOddHomes,

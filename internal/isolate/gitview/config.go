@@ -1,10 +1,8 @@
 package gitview
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"io"
 	"maps"
 	"path"
 	"slices"
@@ -32,10 +30,10 @@ func (f *folder) syncConfig(name string, now pair) error {
 			return err
 		}
 		f.agree(name, pair{was.host, now.inside})
-		if now.host == was.host { // the host's has only the changes just made
-			f.agree(name, pair{f.host.stamp(name), now.inside})
-			return nil
-		}
+	}
+	if now.host == was.host { // the host's has only the changes just made
+		f.agree(name, pair{f.host.stamp(name), now.inside})
+		return nil
 	}
 	if f.closing {
 		return nil
@@ -54,9 +52,7 @@ func (f *folder) syncConfig(name string, now pair) error {
 		// First, so that the include of our hooks stays last.
 		text = slices.Concat([]byte(housekeeping), format(f.withheld), text)
 	}
-	private := v
-	private.ReadCloser = io.NopCloser(bytes.NewReader(text))
-	inside, err := f.inside.replace(name, now.inside, private)
+	inside, err := f.inside.replace(name, now.inside, v.with(text))
 	if err == nil {
 		f.configBase[name] = text
 		f.agree(name, pair{v.stamp, inside})

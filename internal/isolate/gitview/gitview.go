@@ -7,18 +7,24 @@
 //
 //   - shared, by a mount: objects, refs, logs and the like. A commit is on the
 //     host as soon as it is made.
-//   - read-only, by a mount: hooks, and the folders of worktrees out of reach.
+//   - read-only, by a mount: hooks, and what tells the branches of worktrees out of reach.
 //   - mirrored, by [View.Sync], both ways and under git's own locks: HEAD, the
 //     index, packed-refs, the state of a merge or rebase.
 //   - filtered: the config goes in without credentials, and only settings known
-//     to be inert come out.
+//     to be inert come out. Reflogs that quote a password are mirrored without it.
 //   - private: all else.
+//
+// Git may be half-way through a change whenever the mirror looks. So the mirror
+// writes to a side only to carry over a change from the other, and never corrects
+// one. Neither git then meets a file or a lock that it could not meet in a folder
+// that both used.
 package gitview
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,6 +39,13 @@ import (
 	"agentrelay/internal/workspace"
 )
 
+var (
+	// dataFolders hold nothing that git runs or obeys.
+	dataFolders = []string{"objects", "refs", "logs", "info", "reftable", "lfs", "rr-cache"}
+	// readOnlyFolders hold the owner's hooks and ours.
+	readOnlyFolders = []string{"hooks", "agentrelay"}
+)
+
 // A View is the private git folders of one sandbox. After the last [View.Add],
 // it is safe for concurrent use.
 type View struct {
@@ -41,10 +54,12 @@ type View struct {
 	// masked holds, by git folder, the tracked files that read as empty.
 	masked map[string]mask
 
-	mu      sync.Mutex
+	mu sync.Mutex
+	// folders holds those given to Add. The first is the repository's own.
 	folders []*folder
 	mounts  []keeper.Mount
-	names   int
+	// temps counts the names given out in scratch.
+	temps int
 }
 
 // A mask is tracked files, relative to their repository, that git must not compare.
@@ -67,8 +82,7 @@ func (v *View) Mask(r *repo.Repo, paths []string) {
 // Add makes a private folder for the git folder at dir, and for those of its
 // worktrees and submodules.
 func (v *View) Add(dir string) error {
-	v.names++
-	private := filepath.Join(v.scratch, strconv.Itoa(v.names))
+	private := v.temp()
 	if err := os.MkdirAll(private, 0o700); err != nil {
 		return err
 	}
@@ -82,6 +96,7 @@ func (v *View) Add(dir string) error {
 	}
 	v.mounts = append(v.mounts, keeper.Mount{Kind: keeper.Writable, Path: dir, Source: private, Dir: true})
 	f := v.newFolder(side{host}, side{inside})
+	v.folders = append(v.folders, f)
 	// From a linked worktree, the main tree's HEAD and index are the owner's.
 	f.foreign = dir == v.repo.CommonDir && dir != v.repo.GitDir
 	return v.open(f, true)
@@ -127,7 +142,7 @@ func (v *View) open(f *folder, shares bool) error {
 }
 
 func (v *View) openChild(parent *folder, name string, shares bool) error {
-	child, err := v.child(parent, name)
+	child, err := parent.child(name, false)
 	if err != nil {
 		return err
 	}
@@ -144,14 +159,28 @@ func (v *View) share(f *folder) error {
 		if slices.Contains(readOnlyFolders, name) {
 			kind = keeper.ReadOnly
 		}
-		if info, err := os.Lstat(source); err != nil || !info.IsDir() {
+		if !isFolder(source) || name == "logs" && holdsPasswords(source) {
 			continue
 		}
 		if err := v.mount(f, kind, name, source); err != nil {
 			return err
 		}
 	}
-	// objects/info/alternates names other folders that the next run would be shown.
+	// The crash logs of git-lfs quote its URLs and its environment.
+	if logs := f.host.path("lfs/logs"); isFolder(logs) && realpath.Resolve(logs) == logs {
+		v.mounts = append(v.mounts, keeper.Mount{Kind: keeper.Temp, Path: logs, Dir: true})
+	}
+	return v.fixAlternates(f)
+}
+
+func isFolder(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir()
+}
+
+// fixAlternates keeps the sandbox from changing objects/info/alternates, which
+// names other folders that the next run would be shown.
+func (v *View) fixAlternates(f *folder) error {
 	if info := f.host.path("objects/info"); realpath.Resolve(info) != info {
 		return nil
 	} else if err := os.MkdirAll(info, 0o777); err != nil {
@@ -171,8 +200,8 @@ func (v *View) mount(f *folder, kind keeper.Kind, name, source string) error {
 	return f.inside.MkdirAll(name, 0o777)
 }
 
-// openWorktrees mirrors the worktrees in the tree. The others are read-only, so
-// that git knows their branches and can't prune them.
+// openWorktrees mirrors the worktrees in the tree. Of the others, git gets only
+// enough to know their branches, and can't prune them.
 func (v *View) openWorktrees(f *folder) error {
 	var reachable []string
 	for _, tree := range workspace.Linked(f.host.Name()) {
@@ -182,16 +211,28 @@ func (v *View) openWorktrees(f *folder) error {
 	}
 	for _, name := range f.host.subfolders("worktrees") {
 		var err error
-		if dir := f.host.path(name); slices.Contains(reachable, dir) {
+		if slices.Contains(reachable, f.host.path(name)) {
 			err = v.openChild(f, name, false)
 		} else {
-			err = v.mount(f, keeper.ReadOnly, name, dir)
+			err = v.showWorktree(f, name)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (v *View) showWorktree(parent *folder, name string) error {
+	child, err := parent.child(name, false)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil // another run has just removed it
+	} else if err != nil {
+		return err
+	}
+	child.foreign, child.mounted = true, []string{"logs", "refs"}
+	v.mounts = append(v.mounts, keeper.Mount{Kind: keeper.ReadOnly, Path: child.host.Name(), Source: child.inside.Name(), Dir: true})
+	return child.sync()
 }
 
 // Sync brings both sides up to date. What git has locked waits for the next call.
@@ -205,9 +246,9 @@ func (v *View) sync(onlyChanged bool) error {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	var errs []error
-	for i := 0; i < len(v.folders); i++ { // adoption appends
-		if f := v.folders[i]; !f.removed && (f.touched() || !onlyChanged) {
-			errs = append(errs, v.adopt(f), f.sync())
+	for f := range walk(v.folders...) {
+		if f.touched() || !onlyChanged {
+			errs = append(errs, f.bury(), f.adopt(), f.sync())
 		}
 	}
 	return errors.Join(errs...)
@@ -217,7 +258,7 @@ func (v *View) sync(onlyChanged bool) error {
 // of its locks. It returns the settings that stayed inside.
 func (v *View) Close(ctx context.Context) (withheld []string, err error) {
 	const patience, pause = 100, 30 * time.Millisecond
-	for _, f := range v.folders {
+	for f := range walk(v.folders...) {
 		f.closing = true
 	}
 	err = v.sync(false)
@@ -225,12 +266,11 @@ func (v *View) Close(ctx context.Context) (withheld []string, err error) {
 		time.Sleep(pause)
 		err = v.sync(false)
 	}
-	for _, f := range v.folders {
+	for f := range walk(v.folders...) {
 		for _, setting := range f.withheld {
 			withheld = append(withheld, setting.Key)
 		}
-		f.host.Close()
-		f.inside.Close()
+		f.close()
 	}
 	if err != nil {
 		err = fmt.Errorf("bringing git's state out of the sandbox: %w", err)
@@ -241,6 +281,6 @@ func (v *View) Close(ctx context.Context) (withheld []string, err error) {
 
 // temp names a file in the scratch folder, out of the sandbox's reach.
 func (v *View) temp() string {
-	v.names++
-	return filepath.Join(v.scratch, strconv.Itoa(v.names))
+	v.temps++
+	return filepath.Join(v.scratch, strconv.Itoa(v.temps))
 }

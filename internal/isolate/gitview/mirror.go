@@ -3,125 +3,18 @@ package gitview
 import (
 	"bytes"
 	"errors"
-	"io"
 	"maps"
 	"path"
 	"slices"
 	"strings"
-
-	"agentrelay/internal/realpath"
-	"agentrelay/internal/repo"
 )
 
-var (
-	// dataFolders hold nothing that git runs or obeys.
-	dataFolders = []string{"objects", "refs", "logs", "info", "reftable", "lfs", "rr-cache"}
-	// readOnlyFolders hold the owner's hooks and ours.
-	readOnlyFolders = []string{"hooks", "agentrelay"}
-	// transientFolders exist while a rebase or a cherry-pick is under way.
-	transientFolders = []string{"rebase-merge", "rebase-apply", "sequencer"}
-)
+// transientFolders exist while a rebase or a cherry-pick is under way.
+var transientFolders = []string{"rebase-merge", "rebase-apply", "sequencer"}
 
 func transient(name string) bool {
 	first, _, _ := strings.Cut(name, "/")
 	return slices.Contains(transientFolders, first)
-}
-
-// A folder is one git folder and its private twin.
-type folder struct {
-	view         *View
-	host, inside side
-	// mounted and children name the entries that this folder does not mirror.
-	mounted  []string
-	children map[string]*folder
-	// foreign is set if the folder's tree is out of the sandbox's reach.
-	foreign bool
-	// born is set if the folder was made inside, as by "git submodule update".
-	born bool
-	// closing is set once no process is left inside; removed, once git removed it.
-	closing, removed bool
-
-	// synced holds each file's stamps when its sides last agreed, and listed
-	// those of the folder itself when it was last looked at.
-	synced map[string]pair
-	listed pair
-	// indexBase is a copy of the index, and configBase the text of each private
-	// config, when the sides last agreed.
-	indexBase  string
-	configBase map[string][]byte
-	// withheld holds the settings made inside that stay there.
-	withheld []repo.Setting
-	// added holds the keys of the URLs that came out, and so may change again.
-	added []string
-}
-
-type pair struct{ host, inside stamp }
-
-func (v *View) newFolder(host, inside side) *folder {
-	f := &folder{
-		view: v, host: host, inside: inside,
-		children: map[string]*folder{}, synced: map[string]pair{}, configBase: map[string][]byte{},
-	}
-	v.folders = append(v.folders, f)
-	return f
-}
-
-func (v *View) child(parent *folder, name string) (*folder, error) {
-	var sides []side
-	for _, s := range []side{parent.host, parent.inside} {
-		if err := s.MkdirAll(name, 0o777); err != nil {
-			return nil, err
-		}
-		root, err := s.OpenRoot(name)
-		if err != nil {
-			return nil, err
-		}
-		sides = append(sides, side{root})
-	}
-	child := v.newFolder(sides[0], sides[1])
-	child.closing = parent.closing
-	// Seen from a linked worktree, so are the submodules of the main tree.
-	child.foreign = parent.foreign && strings.HasPrefix(name, "modules/")
-	parent.children[name] = child
-	return child, nil
-}
-
-// adopt follows the worktrees and submodules that git inside adds and removes.
-// A worktree outside the tree is in a throwaway folder, and stays private.
-func (v *View) adopt(f *folder) error {
-	var errs []error
-	for name, child := range f.children {
-		if strings.HasPrefix(name, "worktrees/") && !f.inside.stamp(name).exists() && child.host.Name() != v.repo.GitDir {
-			child.removed = true
-			delete(f.children, name)
-			errs = append(errs, f.host.RemoveAll(name))
-		}
-	}
-	names := f.inside.submodules("modules")
-	for _, name := range f.inside.subfolders("worktrees") {
-		if link, _ := f.inside.read(name + "/gitdir"); v.inTree(f.host.path(name), link) {
-			names = append(names, name)
-		}
-	}
-	for _, name := range names {
-		if f.children[name] == nil && !f.host.stamp(name).exists() {
-			child, err := v.child(f, name)
-			if err != nil {
-				return err
-			}
-			child.born = true
-		}
-	}
-	return errors.Join(errs...)
-}
-
-// inTree reports whether a path that git wrote, relative to dir, leads into the tree.
-func (v *View) inTree(dir string, text []byte) bool {
-	name := strings.TrimSpace(string(text))
-	if !path.IsAbs(name) {
-		name = dir + "/" + name
-	}
-	return len(text) > 0 && realpath.Exact.Within(realpath.Resolve(name), v.repo.Root)
 }
 
 // touched reports whether a file was added, removed or replaced on either side
@@ -167,7 +60,7 @@ func (f *folder) list(s side, dir string, stamps map[string]stamp) {
 		switch {
 		case slices.Contains(f.mounted, name) || strings.HasSuffix(name, ".lock"):
 		case entry.IsDir():
-			if dir != "." || !f.foreign && (transient(name) || slices.Contains(dataFolders, name)) {
+			if dir != "." || f.mirrorsFolder(name) {
 				f.list(s, name, stamps)
 			}
 		case entry.Type().IsRegular() && (dir != "." || f.mirrors(name)):
@@ -176,6 +69,14 @@ func (f *folder) list(s side, dir string, stamps map[string]stamp) {
 			}
 		}
 	}
+}
+
+// mirrorsFolder reports whether a folder at the top, if not mounted, is mirrored.
+func (f *folder) mirrorsFolder(name string) bool {
+	if transient(name) {
+		return !f.foreign
+	}
+	return slices.Contains(dataFolders, name)
 }
 
 // mirrors reports whether a file at the top of the folder is mirrored.
@@ -190,8 +91,9 @@ func (f *folder) mirrors(name string) bool {
 		strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == "")
 }
 
-// reconcile makes the sides agree on one file. If both changed it, the owner's
-// version wins, except in the index and the config, which are merged.
+// reconcile carries the change in one file to the side that lacks it. If both
+// changed it, the owner's version wins, except in the index and the config, which
+// are merged.
 func (f *folder) reconcile(name string, now pair) error {
 	hostChanged, insideChanged := now.host != f.synced[name].host, now.inside != f.synced[name].inside
 	switch {
@@ -199,27 +101,14 @@ func (f *folder) reconcile(name string, now pair) error {
 		return f.syncConfig(name, now)
 	case name == "index" && insideChanged && now.inside.exists():
 		return f.indexOut(now, hostChanged)
-	case insideChanged && !hostChanged:
-		if sent, err := f.sendOut(name, now); sent || err != nil {
-			return err
-		}
-	}
-	if f.closing {
+	case !hostChanged:
+		return f.sendOut(name, now)
+	case f.closing:
 		return nil
-	}
-	if name == "index" {
+	case name == "index":
 		return f.indexIn(now)
 	}
-	v, err := f.host.open(name)
-	if err != nil {
-		return err
-	}
-	defer v.close()
-	inside, err := f.inside.replace(name, now.inside, v)
-	if err == nil {
-		f.agree(name, pair{v.stamp, inside})
-	}
-	return err
+	return f.bringIn(name, now)
 }
 
 func (f *folder) agree(name string, stamps pair) {
@@ -228,35 +117,62 @@ func (f *folder) agree(name string, stamps pair) {
 	}
 }
 
-// sendOut copies a file to the host, and reports false if it may not go there.
-func (f *folder) sendOut(name string, now pair) (bool, error) {
-	v, err := f.inside.open(name)
+// bringIn copies a file from the host.
+func (f *folder) bringIn(name string, now pair) error {
+	v, err := f.host.open(name)
 	if err != nil {
-		return false, err
+		return err
 	}
 	defer v.close()
-	out, base := v, path.Base(name)
-	switch {
-	case transient(name) && base == "strategy", name == "objects/info/alternates":
-		// One names a program, the other a folder to read: neither has to leave.
-		f.agree(name, pair{now.host, v.stamp})
-		return true, nil
-	case name == "HEAD" || name == "commondir" || name == "gitdir" || base == "git-rebase-todo" || base == "todo":
+	in := v
+	if quotesURLs(name) {
 		text, err := v.text()
 		if err != nil {
-			return false, err
+			return err
 		}
-		text, ok := f.vet(name, text)
-		if !ok {
-			return false, nil
-		}
-		out.ReadCloser = io.NopCloser(bytes.NewReader(text))
+		in = v.with(withoutPasswords(text))
 	}
-	host, err := f.host.replace(name, now.host, out)
+	inside, err := f.inside.replace(name, now.inside, in)
+	if err == nil {
+		f.agree(name, pair{v.stamp, inside})
+	}
+	return err
+}
+
+// sendOut copies a file to the host. A change that may not leave stays inside: it
+// may be one step of a git at work, such as a file that is still empty.
+func (f *folder) sendOut(name string, now pair) error {
+	v, err := f.inside.open(name)
+	if err != nil {
+		return err
+	}
+	defer v.close()
+	out, leaves, err := f.outgoing(name, v)
+	host := now.host
+	if err == nil && leaves {
+		host, err = f.host.replace(name, now.host, out)
+	}
 	if err == nil {
 		f.agree(name, pair{host, v.stamp})
 	}
-	return true, err
+	return err
+}
+
+// outgoing returns what the host gets of a private file, and false if nothing.
+func (f *folder) outgoing(name string, v version) (version, bool, error) {
+	switch base := path.Base(name); {
+	case transient(name) && base == "strategy", name == "objects/info/alternates":
+		return v, false, nil // one names a program, the other a folder to read
+	case quotesURLs(name):
+		text, err := v.text()
+		owners, hostErr := f.host.read(name)
+		return v.with(withPasswords(text, owners)), true, errors.Join(err, hostErr)
+	case name == "HEAD" || name == "commondir" || name == "gitdir" || transient(name) && (base == "git-rebase-todo" || base == "todo"):
+		text, err := v.text()
+		text, ok := f.vet(name, text)
+		return v.with(text), ok, err
+	}
+	return v, true, nil
 }
 
 // vet returns what may leave of a file that steers git.

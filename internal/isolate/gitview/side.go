@@ -1,6 +1,7 @@
 package gitview
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -41,6 +43,24 @@ func (s side) stamp(name string) stamp {
 	return stampOf(info)
 }
 
+// create makes a folder, and opens it.
+func (s side) create(name string) (side, error) {
+	if err := s.MkdirAll(name, 0o777); err != nil {
+		return side{}, err
+	}
+	root, err := s.OpenRoot(name)
+	return side{root}, err
+}
+
+// holds reports whether the open folder is still the one at name.
+func (s side) holds(name string, open side) bool {
+	info, err := s.Lstat(name)
+	if err != nil {
+		return !errors.Is(err, fs.ErrNotExist)
+	}
+	return stampOf(info).inode == open.stamp(".").inode
+}
+
 // A version is a file as it was when opened. With no reader, there was no file.
 type version struct {
 	io.ReadCloser
@@ -70,8 +90,13 @@ func (v version) close() {
 	}
 }
 
-// maxText bounds the files that are read into memory: configs, HEAD, to-do lists.
-const maxText = 16 << 20
+// with returns the version with another content. Close the original.
+func (v version) with(text []byte) version {
+	return version{io.NopCloser(bytes.NewReader(text)), v.stamp}
+}
+
+// maxText bounds the files that are read into memory: configs, to-do lists, reflogs.
+const maxText = 256 << 20
 
 // text reads the version. No file reads as empty.
 func (v version) text() ([]byte, error) {
@@ -96,6 +121,9 @@ func (s side) read(name string) ([]byte, error) {
 // replace puts v in the place of name as git would, provided that name is still
 // at the stamp was. It keeps v's time, by which git judges an index's entries.
 func (s side) replace(name string, was stamp, v version) (stamp, error) {
+	if !was.exists() && !v.exists() {
+		return was, nil
+	}
 	if dir := path.Dir(name); dir != "." {
 		if err := s.MkdirAll(dir, 0o777); err != nil {
 			return was, err
@@ -130,11 +158,16 @@ func (s side) replace(name string, was stamp, v version) (stamp, error) {
 	if err != nil {
 		return was, err
 	}
-	// Git takes an empty rebase-merge folder for a rebase in progress.
-	for dir := path.Dir(name); transient(dir) && s.Remove(dir) == nil; {
+	s.removeEmpty(path.Dir(name))
+	return stamp{}, nil
+}
+
+// removeEmpty removes the empty folders that git would. It takes rebase-merge for a
+// rebase in progress, and refs/heads/a is in the way of a branch of that name.
+func (s side) removeEmpty(dir string) {
+	for (transient(dir) || strings.Count(dir, "/") >= 2) && s.Remove(dir) == nil {
 		dir = path.Dir(dir)
 	}
-	return stamp{}, nil
 }
 
 func (s side) entries(dir string) []fs.DirEntry {
