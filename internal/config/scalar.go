@@ -30,6 +30,10 @@ func setScalar(into reflect.Value, text string) (err error) {
 		if *field, err = strconv.Atoi(text); err != nil || *field < 1 {
 			return fmt.Errorf("%q is not a count; write a whole number from 1", text)
 		}
+	case *int64:
+		if *field, err = strconv.ParseInt(strings.ReplaceAll(text, "_", ""), 10, 64); err != nil || *field < 0 {
+			return fmt.Errorf("%q is not a limit; write a whole number like 5_000_000, or 0 for none", text)
+		}
 	case *float64:
 		var ok bool
 		if *field, ok = amount(text); !ok {
