@@ -20,9 +20,9 @@ func (w *Workspace) PlanAccept(ctx context.Context, branch string) (*Move, error
 		return nil, err
 	}
 	ref := "refs/heads/" + strings.TrimPrefix(branch, "refs/heads/")
-	head, err := w.repo.Line(ctx, "rev-parse", "--quiet", "--verify", "HEAD")
-	if err != nil {
-		return nil, decline("this branch has no commit yet; use `git merge %s`", branch)
+	head, err := w.repo.Resolve(ctx, "HEAD")
+	if head == "" {
+		return nil, cmp.Or(err, decline("this branch has no commit yet; use `git merge %s`", branch))
 	}
 	all, err := w.log(ctx, "--topo-order", "--ignore-missing", ref, "^"+head)
 	if err != nil {
@@ -64,7 +64,7 @@ func (w *Workspace) mergeCommit(ctx context.Context, head, tip, branch string) (
 	case err != nil:
 		return "", fmt.Errorf("this branch has moved on, and merging failed (it needs git 2.38); use `git merge %s`: %w", branch, err)
 	}
-	return w.commitTree(ctx, fields[0], fmt.Sprintf("Accept %s\n\n%s%s\n", branch, acceptsTrailer, branch), head, tip)
+	return w.repo.CommitTree(ctx, fields[0], fmt.Sprintf("Accept %s\n\n%s%s\n", branch, acceptsTrailer, branch), head, tip)
 }
 
 // signFirst has m bring in signed copies of its commits. The branch at ref then
@@ -85,8 +85,7 @@ func (w *Workspace) signFirst(m *Move, ref, tip string) {
 		if err := w.copyCommits(ctx, copies, m.From, tip, "--no-gpg-sign"); err != nil {
 			return err
 		}
-		_, err := w.repo.Output(ctx, "update-ref", "-m", "agentrelay: signed", ref, copies[tip], tip)
-		return err
+		return w.repo.MoveRef(ctx, ref, tip, copies[tip], "signed")
 	}
 }
 
@@ -107,10 +106,9 @@ func (w *Workspace) copyCommits(ctx context.Context, copies map[string]string, b
 		for trailer, id := range map[string]string{baseTrailer: c.Base, undoesTrailer: c.undoes, redoesTrailer: c.redoes} {
 			c.message = strings.ReplaceAll(c.message, trailer+id+"\n", trailer+cmp.Or(copies[id], id)+"\n")
 		}
-		copies[c.Commit], err = w.repo.RunLine(ctx, repo.Command{
-			Args: append(commitArgs(c.Tree, c.parents), signing), Stdin: strings.NewReader(c.message), Env: c.author, Interactive: true,
-		})
-		if err != nil {
+		command := repo.CommitCommand(c.Tree, c.message, c.parents...)
+		command.Args, command.Env, command.Interactive = append(command.Args, signing), c.author, true
+		if copies[c.Commit], err = w.repo.RunLine(ctx, command); err != nil {
 			return err
 		}
 	}

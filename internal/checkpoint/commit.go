@@ -9,8 +9,6 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
-
-	"agentrelay/internal/repo"
 )
 
 // A Message is what a checkpoint says about itself.
@@ -54,15 +52,14 @@ func (w *Workspace) Commit(ctx context.Context, p *Plan, m Message) (*Checkpoint
 	made := &Checkpoint{Subject: subjectOf(text), Time: time.Now(), Unit: m.Unit, Evidence: m.Evidence, Tree: p.Tree, Tested: p.Tested, Base: p.Base}
 	var group errgroup.Group
 	group.Go(func() (err error) {
-		made.Commit, err = w.commitTree(ctx, p.Tree, text, head)
+		made.Commit, err = w.repo.CommitTree(ctx, p.Tree, text, head)
 		return err
 	})
 	err = j.publish(ctx, st, func(ctx context.Context) error {
 		if err := group.Wait(); err != nil {
 			return err
 		}
-		_, err := w.repo.Run(ctx, repo.Command{Args: []string{"update-ref", "-m", "agentrelay: " + made.Subject, "HEAD", made.Commit, head}, Env: identity})
-		return err
+		return w.repo.MoveRef(ctx, "HEAD", head, made.Commit, made.Subject)
 	})
 	if err := cmp.Or(err, group.Wait()); err != nil {
 		return nil, err
@@ -73,27 +70,6 @@ func (w *Workspace) Commit(ctx context.Context, p *Plan, m Message) (*Checkpoint
 }
 
 var errMoved = decline("HEAD has moved meanwhile, so nothing was changed; try again")
-
-// identity is the author and committer of our commits.
-var identity = []string{
-	"GIT_AUTHOR_NAME=AgentRelay", "GIT_AUTHOR_EMAIL=agentrelay@localhost",
-	"GIT_COMMITTER_NAME=AgentRelay", "GIT_COMMITTER_EMAIL=agentrelay@localhost",
-}
-
-// commitTree makes a commit of ours. A parent of "" is passed over.
-func (w *Workspace) commitTree(ctx context.Context, tree, message string, parents ...string) (string, error) {
-	return w.repo.RunLine(ctx, repo.Command{Args: commitArgs(tree, parents), Stdin: strings.NewReader(message), Env: identity})
-}
-
-func commitArgs(tree string, parents []string) []string {
-	args := []string{"-c", "i18n.commitEncoding=UTF-8", "commit-tree", tree}
-	for _, parent := range parents {
-		if parent != "" {
-			args = append(args, "-p", parent)
-		}
-	}
-	return args
-}
 
 // message puts the trailers in a paragraph of their own, which is the only one
 // that is read back: the text is the agent's, and could imitate them.

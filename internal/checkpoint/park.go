@@ -93,8 +93,8 @@ func (w *Workspace) forgetOperations(ctx context.Context) error {
 // keep makes the commit and the ref, unless the agent has left nothing beyond base.
 func (w *Workspace) keep(ctx context.Context, plan *Plan, p Parking, base string) (string, error) {
 	head := plan.scan.listing.Head
-	earlier, err := w.repo.Line(ctx, "rev-parse", "--quiet", "--verify", p.Ref)
-	if repo.Status(err) > 1 {
+	earlier, err := w.repo.Resolve(ctx, p.Ref)
+	if err != nil {
 		return "", err
 	}
 	if earlier != "" && len(plan.taken) == 0 || len(plan.taken) == 0 && head == base && cmp.Or(p.Also, base) == base {
@@ -106,9 +106,9 @@ func (w *Workspace) keep(ctx context.Context, plan *Plan, p Parking, base string
 			parents = append(parents, other)
 		}
 	}
-	commit, err := w.commitTree(ctx, plan.Tree, p.Message, parents...)
+	commit, err := w.repo.CommitTree(ctx, plan.Tree, p.Message, parents...)
 	if err == nil {
-		_, err = w.repo.Run(ctx, repo.Command{Args: []string{"update-ref", "-m", "agentrelay: parked", p.Ref, commit, earlier}, Env: identity})
+		err = w.repo.MoveRef(ctx, p.Ref, earlier, commit, "parked")
 	}
 	return commit, err
 }

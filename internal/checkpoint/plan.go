@@ -197,7 +197,7 @@ func (j *job) addCommits(ctx context.Context, p *Plan) (err error) {
 	}
 	files := repo.SetOf(slices.Collect(maps.Keys(p.taken))...)
 	if len(p.Commits) > 0 {
-		changes, err := j.diff(ctx, p.Base, p.scan.listing.Head)
+		changes, err := j.repo.Diff(ctx, p.Base, p.scan.listing.Head)
 		if err != nil {
 			return err
 		}

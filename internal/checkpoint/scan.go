@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"agentrelay/internal/repo"
 	"agentrelay/internal/snapshot"
 )
@@ -119,11 +117,21 @@ func (w *Workspace) disturbed(ctx context.Context, s *Scan) (owned []Owned, err 
 
 // Scan hashes the worktree, leaving the index alone. b may be nil.
 func (w *Workspace) Scan(ctx context.Context, b *Baseline) (*Scan, error) {
-	return w.Rescan(ctx, &Scan{baseline: b})
+	return w.ScanThen(ctx, b, func() {})
+}
+
+// ScanThen is [Workspace.Scan], and calls read as soon as later changes to the
+// files can no longer reach the result. If it fails, it may not have.
+func (w *Workspace) ScanThen(ctx context.Context, b *Baseline, read func()) (*Scan, error) {
+	return w.scan(ctx, &Scan{baseline: b}, read)
 }
 
 // Rescan is [Workspace.Scan], and quicker if nothing has changed since earlier.
 func (w *Workspace) Rescan(ctx context.Context, earlier *Scan) (*Scan, error) {
+	return w.scan(ctx, earlier, func() {})
+}
+
+func (w *Workspace) scan(ctx context.Context, earlier *Scan, read func()) (*Scan, error) {
 	j, err := w.start()
 	if err != nil {
 		return nil, err
@@ -142,8 +150,22 @@ func (w *Workspace) Rescan(ctx context.Context, earlier *Scan) (*Scan, error) {
 	}
 	if s.repeats(earlier) {
 		s.Tree, s.changed = earlier.Tree, earlier.changed
-	} else if err := s.hash(ctx, index); err != nil {
+		return s, w.findSecrets(ctx, s)
+	}
+	if err := s.addTo(ctx, index); err != nil {
 		return nil, err
+	}
+	read()
+	if s.Tree, err = index.WriteTree(ctx); err != nil {
+		return nil, err
+	}
+	changes, err := w.repo.Diff(ctx, s.listing.Head, s.Tree)
+	if err != nil {
+		return nil, err
+	}
+	s.changed = repo.Entries{}
+	for _, change := range changes {
+		s.changed[change.Path] = change.To
 	}
 	return s, w.findSecrets(ctx, s)
 }
@@ -194,8 +216,8 @@ func (w *Workspace) isFiltered(ctx context.Context, path repo.Path) bool {
 	return cmp.Or(trusted.Get("filter."+fields[2]+".process"), trusted.Get("filter."+fields[2]+".clean")) != ""
 }
 
-// hash brings index, a copy of the one that was listed, up to date with the disk.
-func (s *Scan) hash(ctx context.Context, index repo.Index) error {
+// addTo brings index, a copy of the one that was listed, up to date with the disk.
+func (s *Scan) addTo(ctx context.Context, index repo.Index) error {
 	reset := repo.Entries{}
 	var present []repo.Path
 	for _, item := range s.listing.Items {
@@ -218,20 +240,7 @@ func (s *Scan) hash(ctx context.Context, index repo.Index) error {
 	if err := index.Set(ctx, reset); err != nil {
 		return err
 	}
-	if err := index.Add(ctx, present); err != nil {
-		return err
-	}
-	s.changed = repo.Entries{}
-	var group errgroup.Group
-	group.Go(func() (err error) {
-		s.Tree, err = index.WriteTree(ctx)
-		return err
-	})
-	changes, err := index.Diff(ctx, s.listing.Head)
-	for _, change := range changes {
-		s.changed[change.Path] = change.To
-	}
-	return cmp.Or(err, group.Wait())
+	return index.Add(ctx, present)
 }
 
 // findSecrets notes the forbidden paths that changed, on disk or in a commit.
@@ -246,7 +255,7 @@ func (w *Workspace) findSecrets(ctx context.Context, s *Scan) error {
 	commits, base, err := w.commitsOf(ctx, s)
 	if err == nil && len(commits) > 0 {
 		var changes []repo.Change
-		changes, err = w.diff(ctx, base, s.listing.Head)
+		changes, err = w.repo.Diff(ctx, base, s.listing.Head)
 		for _, change := range changes {
 			changed[change.Path] = changed[change.Path] || w.forbidden(change.Path)
 		}
@@ -277,13 +286,4 @@ func (s *Scan) Since(earlier *Scan) []string {
 		moved["HEAD"] = true
 	}
 	return repo.Strings(moved.Sorted())
-}
-
-// diff compares two commits, of which the first may be the unborn HEAD.
-func (w *Workspace) diff(ctx context.Context, from, to string) ([]repo.Change, error) {
-	tree, err := w.repo.TreeOf(ctx, from)
-	if err != nil {
-		return nil, err
-	}
-	return w.repo.Diff(ctx, tree, to)
 }

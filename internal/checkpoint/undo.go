@@ -105,7 +105,7 @@ func (w *Workspace) byCommit(ctx context.Context, m *Move, base, tip, message st
 		return nil, err
 	}
 	defer j.end()
-	changes, err := w.diff(ctx, base, tip)
+	changes, err := w.repo.Diff(ctx, base, tip)
 	if err != nil {
 		return nil, err
 	}
@@ -136,7 +136,7 @@ func (w *Workspace) byCommit(ctx context.Context, m *Move, base, tip, message st
 	if err != nil {
 		return nil, err
 	}
-	if m.To, err = w.commitTree(ctx, tree, message, m.From); err != nil {
+	if m.To, err = w.repo.CommitTree(ctx, tree, message, m.From); err != nil {
 		return nil, err
 	}
 	m.Revert = true

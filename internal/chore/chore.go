@@ -28,7 +28,8 @@ import (
 // Command is the hidden agentrelay command that carries out an [Order].
 const Command = "confine"
 
-// complaintFD is where that command says why it could not run the chore.
+// complaintFD is where that command says why it could not run the chore. A byte
+// in the other direction lets the chore start.
 const complaintFD = 3
 
 // An Order says what to run.
@@ -42,6 +43,10 @@ type Order struct {
 	Env     []string `json:"env"`
 	Secrets []string `json:"secrets"`
 	Tools   string   `json:"tools"`
+
+	// Await returns when the chore may start, or with an error if it never will.
+	// [Serve] sets it.
+	Await func() error `json:"-"`
 }
 
 // A Runner is the [gate.Runner] of a workspace.
@@ -76,6 +81,15 @@ func (r Runner) Run(ctx context.Context, c gate.Command) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	over := make(chan struct{})
+	defer close(over)
+	go func() {
+		select {
+		case <-c.Ready:
+			_, _ = complaints.Write([]byte{1}) // a command that has ended says why below
+		case <-over:
+		}
+	}()
 	complaint, _ := io.ReadAll(complaints)
 	err = cmd.Wait()
 	if _, exited := errors.AsType[*exec.ExitError](err); len(complaint) > 0 {
@@ -112,10 +126,21 @@ func Serve(ctx context.Context, run func(context.Context, Order) (int, error)) (
 	complaints := os.NewFile(complaintFD, "complaints")
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	ready := make(chan struct{})
 	go func() {
-		_, _ = complaints.Read(make([]byte, 1))
+		if _, err := complaints.Read(make([]byte, 1)); err == nil {
+			close(ready)
+			_, _ = io.Copy(io.Discard, complaints)
+		}
 		cancel()
 	}()
+	order.Await = func() error {
+		select {
+		case <-ready:
+		case <-ctx.Done():
+		}
+		return ctx.Err()
+	}
 	order.Env = slices.DeleteFunc(order.Env, steersGuards)
 	status, err := run(ctx, order)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"agentrelay/internal/lazy"
 	"agentrelay/internal/ui"
 )
 
@@ -103,7 +104,7 @@ func lostByCount(was, is *Tests, validator string) Loss {
 	return loss
 }
 
-var varying = pattern(`0x[0-9a-f]+|/tmp/\S+|\d+(?:\.\d+)? ?(?:ms|s)\b|:\d+|goroutine \d+`)
+var varying = lazy.Regexp(`0x[0-9a-f]+|/tmp/\S+|\d+(?:\.\d+)? ?(?:ms|s)\b|:\d+|goroutine \d+`)
 
 // SameFailure reports whether now fails in no way that before did not: each
 // failed test had failed, or, where tests are not named, the report is the same

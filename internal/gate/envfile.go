@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"agentrelay/internal/lazy"
 )
 
 const maxEnvFile = 1 << 20
@@ -57,8 +59,8 @@ func readRegular(open func(string, int, os.FileMode) (*os.File, error), path str
 }
 
 var (
-	envBlank = pattern(`\A[ \t]*(?:#[^\n]*)?(?:\n|\z)`)
-	envPair  = pattern(`\A[ \t]*(?:export[ \t]+)?([A-Za-z_][\w.]*)[ \t]*=` +
+	envBlank = lazy.Regexp(`\A[ \t]*(?:#[^\n]*)?(?:\n|\z)`)
+	envPair  = lazy.Regexp(`\A[ \t]*(?:export[ \t]+)?([A-Za-z_][\w.]*)[ \t]*=` +
 		`(?:[ \t]*("(?:[^"\\\x00]|\\[^\x00])*"|'[^'\x00]*')[ \t]*(?:#[^\n]*)?|(?:[ \t]*([^"'\s\x00][^\n\x00]*?))??(?:[ \t]+#[^\n]*)?[ \t]*)(?:\n|\z)`)
 	envEscapes = strings.NewReplacer(`\n`, "\n", `\r`, "\r", `\t`, "\t", `\"`, `"`, `\$`, `$`, `\\`, `\`)
 )

@@ -146,3 +146,25 @@ func TestKindsOfFile(t *testing.T) {
 		}
 	}
 }
+
+func TestACommandsSourceFilesAreNoSetUp(t *testing.T) {
+	t.Parallel()
+	for run, want := range map[string]string{
+		"./check && cc -c main.c":                            "check",
+		"CI=1 timeout 60 python3 -u verify.py main.c":        "verify.py",
+		"bash -c './check' && node --check app.js":           "check",
+		"bash -c 'python verify.py'":                         "verify.py",
+		"python -m py_compile verify.py; grep -q x app.js":   "",
+		"test -f main.c && test -e check":                    "",
+		"go run verify.py | diff - expected.txt":             "verify.py expected.txt",
+		"mocha --require app.js && tsc --project=build.json": "app.js build.json",
+		"make -f check main.c":                               "check",
+	} {
+		files := slices.DeleteFunc(strings.Fields("check main.c verify.py app.js expected.txt build.json"), func(file string) bool {
+			return !DefinesTests(file, []config.Validator{{Run: run}})
+		})
+		if got := strings.Join(files, " "); got != want {
+			t.Errorf("%s: got %q, want %q", run, got, want)
+		}
+	}
+}

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"agentrelay/internal/lazy"
 )
 
 const (
@@ -15,12 +17,12 @@ const (
 
 var (
 	// failure matches how test runners and compilers open a failure's report.
-	failure = pattern(`^\s*(?:--- FAIL|FAIL\b|FAILED\b|ERROR\b|not ok |[●✕×✖✗] |panic: |fatal error: |E {2,}|Traceback |` +
+	failure = lazy.Regexp(`^\s*(?:--- FAIL|FAIL\b|FAILED\b|ERROR\b|not ok |[●✕×✖✗] |panic: |fatal error: |E {2,}|Traceback |` +
 		`_{3,} .* _{3,}$|---- .* ----$|error(?:\[\w+\])?: |\w*(?:Error|Exception)(?: \[\w+\])?: |\S+\.\w+[:(]\d+[:,]\d+\)?:? )`)
 	// trouble matches what may be one. It is used when nothing is certain.
-	trouble = pattern(`(?i)\b(?:error|fail(?:ed|ure|s)?|fatal|panic|assert\w*|expected|not found|denied|refused)\b`)
+	trouble = lazy.Regexp(`(?i)\b(?:error|fail(?:ed|ure|s)?|fatal|panic|assert\w*|expected|not found|denied|refused)\b`)
 	// clutter matches passing tests, and stack frames in the runners themselves.
-	clutter = pattern(`^\s*$|^\s*(?:[✓✔√] |PASS |ok\s|\?\s+\S+\s+\[no test files\]|test .* \.\.\. ok$|\d+: (?:core|std|__rustc)::|at /rustc/)|` +
+	clutter = lazy.Regexp(`^\s*$|^\s*(?:[✓✔√] |PASS |ok\s|\?\s+\S+\s+\[no test files\]|test .* \.\.\. ok$|\d+: (?:core|std|__rustc)::|at /rustc/)|` +
 		`\(node:[\w/]+:\d+:\d+\)$|at .*node_modules/`)
 )
 

@@ -13,16 +13,16 @@
 package gate
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"agentrelay/internal/config"
 	"agentrelay/internal/redact"
@@ -42,6 +42,8 @@ type Command struct {
 	Tools string
 	// Output gets stdout and stderr. There is no stdin.
 	Output io.Writer
+	// Ready is closed when the command may start. A runner prepares meanwhile.
+	Ready <-chan struct{}
 }
 
 // A Runner runs a command to its end, with no GIT_* variables of the caller's,
@@ -63,6 +65,9 @@ type Gate struct {
 	Redactor redact.Redactor
 	// Progress, if set, is told what happens as it happens.
 	Progress func(Event)
+	// Await, if set, is called before each validator starts, while its runner
+	// prepares. If it fails, so does [Gate.Validate].
+	Await func() error
 }
 
 // An Event is one step of progress: a validator's start, a redacted line of
@@ -74,65 +79,16 @@ type Event struct {
 	Note   string  `json:"note,omitempty"`
 }
 
-// A Result is what one validator did.
-type Result struct {
-	Name    string `json:"name"`
-	Command string `json:"command"`
-	// Key identifies the validator's definition. Only results with the same key
-	// can be compared.
-	Key      string        `json:"key"`
-	Exit     int           `json:"exit"`
-	TimedOut bool          `json:"timed_out,omitempty"`
-	Error    string        `json:"error,omitempty"` // why it could not run
-	Duration time.Duration `json:"duration_ns"`
-	// Tests is nil when they were not measured.
-	Tests *Tests `json:"tests"`
-	// Output is the start and the end of what it printed, redacted.
-	Output string `json:"output,omitempty"`
-	// Excerpt holds the lines that explain a failure.
-	Excerpt string `json:"excerpt,omitempty"`
-}
-
-// Passed reports whether the validator succeeded. A failed test counts even if
-// the command hid it, as with "|| true".
-func (r *Result) Passed() bool {
-	return r.Exit == 0 && !r.TimedOut && r.Error == "" && (r.Tests == nil || r.Tests.Failed == 0)
-}
-
-// Outcome says in a few words how the validator ended.
-func (r *Result) Outcome() string {
-	counts := ""
-	if r.Tests != nil {
-		counts = " (" + r.Tests.String() + ")"
-	}
-	switch {
-	case r.Error != "":
-		return "could not run: " + r.Error
-	case r.TimedOut:
-		return "timed out after " + r.Duration.Round(100*time.Millisecond).String()
-	case r.Exit != 0:
-		return fmt.Sprintf("failed with exit status %d%s", r.Exit, counts)
-	case !r.Passed():
-		return "exited 0, but tests failed" + counts
-	}
-	return "passed" + counts
-}
-
-// Key identifies what a validator runs.
-func Key(v config.Validator) string {
-	sum := sha256.Sum256([]byte(v.Run + "\x00" + v.EnvFile))
-	return hex.EncodeToString(sum[:8])
-}
-
 // Validate runs each validator in dir, also after one has failed, so that the
-// agent learns all that is wrong at once. It fails only if ctx ends.
+// agent learns all that is wrong at once. It fails only if ctx ends or Await fails.
 func (g *Gate) Validate(ctx context.Context, dir string, validators []config.Validator) ([]Result, error) {
 	results := make([]Result, 0, len(validators))
-	reports := newReportFinder(dir)
+	reports := &reportFinder{dir: dir}
 	for _, v := range validators {
-		g.tell(Event{Start: v.Name})
-		r := g.validate(ctx, dir, v, reports)
-		if err := ctx.Err(); err != nil {
+		r, err := g.validate(ctx, dir, v, reports)
+		if err != nil {
+			return nil, err
+		} else if err := ctx.Err(); err != nil {
 			return nil, fmt.Errorf("validator %q was interrupted: %w", v.Name, err)
 		}
 		brief := r.Brief()
@@ -140,17 +96,6 @@ func (g *Gate) Validate(ctx context.Context, dir string, validators []config.Val
 		results = append(results, r)
 	}
 	return results, nil
-}
-
-// Brief returns the result without its bulk: the output and the passing tests.
-func (r Result) Brief() Result {
-	r.Output = ""
-	if r.Tests != nil {
-		tests := *r.Tests
-		tests.Cases = slices.DeleteFunc(slices.Clone(tests.Cases), func(c Case) bool { return c.Status != Failed })
-		r.Tests = &tests
-	}
-	return r
 }
 
 func (g *Gate) tell(e Event) {
@@ -172,42 +117,60 @@ func (g *Gate) trickle() func(line string) {
 	}
 }
 
-func (g *Gate) validate(ctx context.Context, dir string, v config.Validator, reports *reportFinder) Result {
+func (g *Gate) validate(ctx context.Context, dir string, v config.Validator, reports *reportFinder) (Result, error) {
 	secrets, err := g.readEnvFile(v.EnvFile)
 	mask := g.mask(secrets)
 	r := Result{Name: v.Name, Command: mask(v.Run), Key: Key(v)}
 	tools, toolsErr := installTools(g.Scratch, dir)
 	if err := errors.Join(err, toolsErr); err != nil {
 		r.Exit, r.Error = -1, err.Error()
-		return r
+		return r, nil
 	}
 
-	if v.Timeout <= 0 {
-		v.Timeout = config.DefaultTimeout
-	}
-	ctx, cancel := context.WithTimeout(ctx, v.Timeout)
-	defer cancel()
-	out := newOutput(dir, mask, g.trickle())
-	start := time.Now()
-	r.Exit, err = g.Runner.Run(ctx, Command{
-		Argv: []string{"bash", "-e", "-o", "pipefail", "-c", v.Run},
-		Dir:  dir, Env: environment(secrets), Secrets: secrets, Tools: tools, Output: out,
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	out, ready := newOutput(dir, mask, g.trickle()), make(chan struct{})
+	var runner errgroup.Group
+	runner.Go(func() (err error) {
+		r.Exit, err = g.Runner.Run(ctx, Command{
+			Argv: []string{"bash", "-e", "-o", "pipefail", "-c", v.Run},
+			Dir:  dir, Env: environment(secrets), Secrets: secrets, Tools: tools, Output: out, Ready: ready,
+		})
+		return err
 	})
+	reports.changed() // a report that is there already is not this validator's
+	if g.Await != nil {
+		if err := g.Await(); err != nil {
+			cancel(err)
+			_ = runner.Wait() // it was told to give up
+			return r, err
+		}
+	}
+	g.tell(Event{Start: v.Name})
+	start := time.Now()
+	defer time.AfterFunc(cmp.Or(v.Timeout, config.DefaultTimeout), func() { cancel(errTimedOut) }).Stop()
+	close(ready)
+	err = runner.Wait()
 	r.Duration = time.Since(start)
-	if r.TimedOut = errors.Is(ctx.Err(), context.DeadlineExceeded); err != nil && !r.TimedOut {
+	if r.TimedOut = errors.Is(context.Cause(ctx), errTimedOut); err != nil && !r.TimedOut {
 		r.Exit, r.Error = -1, mask(err.Error())
 	}
+	r.takeOutput(out, reports)
+	return r, nil
+}
 
-	r.Tests = out.finish()
-	if fresh := reports.read(r.Tests == nil); r.Tests == nil {
-		r.Tests = fresh
+var errTimedOut = errors.New("timed out")
+
+// takeOutput completes the result of a validator that has ended.
+func (r *Result) takeOutput(out *output, reports *reportFinder) {
+	if r.Tests = out.finish(); r.Tests == nil {
+		r.Tests = reports.read()
 	}
-	r.Tests.clean(dir, mask)
+	r.Tests.clean(out.dir, out.redact)
 	r.Output = out.kept.String()
 	if !r.Passed() {
 		r.Excerpt = out.excerpt.String()
 	}
-	return r
 }
 
 // mask returns the function that hides secrets, among them the values of pairs.

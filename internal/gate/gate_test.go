@@ -18,6 +18,10 @@ import (
 type hostRunner struct{}
 
 func (hostRunner) Run(ctx context.Context, c Command) (int, error) {
+	select {
+	case <-c.Ready:
+	case <-ctx.Done():
+	}
 	cmd := exec.CommandContext(ctx, c.Argv[0], c.Argv[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = c.Dir, c.Output, c.Output
 	cmd.Env = slices.Concat(os.Environ(), c.Env, []string{"PATH=" + c.Tools + ":" + os.Getenv("PATH")})

@@ -5,14 +5,16 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"agentrelay/internal/lazy"
 )
 
 const goFormat = "go test"
 
 var (
-	goSwitch  = pattern(`^=== (RUN|PAUSE|CONT|NAME) +(\S*)$`)
-	goResult  = pattern(`--- (PASS|FAIL|SKIP): (\S+) \(\d+\.\d+s\)$`)
-	goPackage = pattern(`^(ok  |FAIL|\?   )\t(\S+)(?:\t(\(cached\)|\d+\.\d+s).*|[ \t](\[[a-z ]+\]))$`)
+	goSwitch  = lazy.Regexp(`^=== (RUN|PAUSE|CONT|NAME) +(\S*)$`)
+	goResult  = lazy.Regexp(`--- (PASS|FAIL|SKIP): (\S+) \(\d+\.\d+s\)$`)
+	goPackage = lazy.Regexp(`^(ok  |FAIL|\?   )\t(\S+)(?:\t(\(cached\)|\d+\.\d+s).*|[ \t](\[[a-z ]+\]))$`)
 	goStatus  = map[string]Status{"PASS": Passed, "FAIL": Failed, "SKIP": Skipped, "pass": Passed, "fail": Failed, "skip": Skipped}
 )
 

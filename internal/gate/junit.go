@@ -2,14 +2,19 @@ package gate
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/xml"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
+
+	"agentrelay/internal/activity"
 )
 
 const (
@@ -20,42 +25,68 @@ const (
 // A reportFinder finds the JUnit reports that validators write in a tree.
 type reportFinder struct {
 	dir string
-	// seen holds the time of each XML file, as of the last look.
-	seen map[string]time.Time
+	top folder
 }
 
-// newReportFinder notes the files that are there, so that a report left by an
-// earlier run, or by the agent, is never taken for a validator's.
-func newReportFinder(dir string) *reportFinder {
-	f := &reportFinder{dir: dir, seen: map[string]time.Time{}}
-	f.changed()
-	return f
+// A folder is what the last look found in one. Paths are relative to the tree.
+type folder struct {
+	// changed is the folder's own time. While that stays, so do the names in it.
+	// It is zero if it was too recent to rely on.
+	changed time.Time
+	folders map[string]*folder
+	// reports holds the time of each XML file.
+	reports map[string]time.Time
 }
 
 // changed returns the XML files that were written since the last call.
 func (f *reportFinder) changed() []string {
-	var paths []string
-	_ = fs.WalkDir(os.DirFS(f.dir), ".", func(path string, d fs.DirEntry, _ error) error {
-		switch {
-		case d == nil: // the tree itself is unreadable
-		case d.IsDir() && (d.Name() == ".git" || slices.Contains(caches, d.Name()) || IsDependencies(d.Name())):
-			return fs.SkipDir
-		case strings.HasSuffix(path, ".xml"):
-			if info, err := d.Info(); err == nil && !info.ModTime().Equal(f.seen[path]) {
-				f.seen[path] = info.ModTime()
-				paths = append(paths, path)
-			}
-		}
-		return nil
-	})
-	return paths
+	return slices.Sorted(slices.Values(f.top.look(f.dir, ".")))
 }
 
-// read returns the tests in the reports written since the last call, or nil.
-// Unless they are wanted, it only passes over them.
-func (f *reportFinder) read(wanted bool) *Tests {
+func (d *folder) look(tree, name string) (written []string) {
+	const settled = 2 * time.Second // the tick of the coarsest file system's clock
+	if at, _ := activity.Changed(filepath.Join(tree, name)); !at.Equal(d.changed) || at.IsZero() {
+		if d.changed = at; time.Since(at) < settled {
+			d.changed = time.Time{}
+		}
+		d.list(tree, name)
+	}
+	for file, was := range d.reports {
+		if info, err := os.Lstat(filepath.Join(tree, file)); err == nil && !info.ModTime().Equal(was) {
+			d.reports[file], written = info.ModTime(), append(written, file)
+		}
+	}
+	for name, below := range d.folders {
+		written = append(written, below.look(tree, name)...)
+	}
+	return written
+}
+
+// list reads the folder's names anew. One that can't be read has none.
+func (d *folder) list(tree, name string) {
+	var entries []fs.DirEntry
+	if dir, err := os.OpenFile(filepath.Join(tree, name), os.O_RDONLY|syscall.O_DIRECTORY|syscall.O_NOFOLLOW, 0); err == nil {
+		entries, _ = dir.ReadDir(0)
+		_ = dir.Close()
+	}
+	folders, reports := map[string]*folder{}, map[string]time.Time{}
+	for _, entry := range entries {
+		switch base := entry.Name(); {
+		case entry.IsDir() && base != ".git" && !slices.Contains(caches, base) && !IsDependencies(base):
+			path := filepath.Join(name, base)
+			folders[path] = cmp.Or(d.folders[path], &folder{})
+		case !entry.IsDir() && strings.HasSuffix(base, ".xml"):
+			path := filepath.Join(name, base)
+			reports[path] = d.reports[path]
+		}
+	}
+	d.folders, d.reports = folders, reports
+}
+
+// read returns the tests in the reports written since the last look, or nil.
+func (f *reportFinder) read() *Tests {
 	paths := f.changed()
-	if !wanted || len(paths) == 0 {
+	if len(paths) == 0 {
 		return nil
 	}
 	root, err := os.OpenRoot(f.dir)

@@ -3,9 +3,10 @@ package gate
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"strings"
 	"sync"
+
+	"agentrelay/internal/lazy"
 )
 
 const (
@@ -70,12 +71,7 @@ func (o *output) finish() *Tests {
 	return &o.tests
 }
 
-// pattern compiles an expression on first use, so that no other command pays for it.
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
-var escapes = pattern(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(?:\a|\x1b\\)|[(][A-Z])`)
+var escapes = lazy.Regexp(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(?:\a|\x1b\\)|[(][A-Z])`)
 
 func (o *output) endLine() {
 	line := strings.TrimRight(string(o.partial), "\r\n")

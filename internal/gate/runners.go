@@ -3,6 +3,8 @@ package gate
 import (
 	"strconv"
 	"strings"
+
+	"agentrelay/internal/lazy"
 )
 
 // words gives the status behind each word that a runner's summary counts with.
@@ -17,7 +19,7 @@ var marks = map[string]Status{
 	"✓": Passed, "√": Passed, "✔": Passed, "✕": Failed, "×": Failed, "✖": Failed, "○": Skipped, "✎": Skipped, "↓": Skipped, "□": Skipped, "﹣": Skipped,
 }
 
-var counted = pattern(`\b(\d{1,9}) ([a-z]+)`)
+var counted = lazy.Regexp(`\b(\d{1,9}) ([a-z]+)`)
 
 // pending holds the tests that a runner has named, until its summary confirms
 // that the lines were its own.
@@ -42,8 +44,8 @@ func (p *pending) confirm(t *Tests, format, summary string) {
 }
 
 var (
-	pytestCase    = pattern(`^(PASSED|FAILED|ERROR|XFAIL|XPASS) (?:(.+?\.\w+)::)?([^\s\[]+)(\[.*?\])?(?: .*)?$`)
-	pytestSummary = pattern(`^(?:=+ )?(no tests ran|\d+ (?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?)(?:, \d+ [a-z ]+)*) in \d+\.\d+s(?: \([\d:]+\))?(?: =+)?$`)
+	pytestCase    = lazy.Regexp(`^(PASSED|FAILED|ERROR|XFAIL|XPASS) (?:(.+?\.\w+)::)?([^\s\[]+)(\[.*?\])?(?: .*)?$`)
+	pytestSummary = lazy.Regexp(`^(?:=+ )?(no tests ran|\d+ (?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?)(?:, \d+ [a-z ]+)*) in \d+\.\d+s(?: \([\d:]+\))?(?: =+)?$`)
 )
 
 type pytestReader struct {
@@ -85,9 +87,9 @@ func (o outline) name(depth int, title string) string {
 }
 
 var (
-	jestFile    = pattern(`^ ?(?:PASS|FAIL) +\S`)
-	jestCase    = pattern(`^((?:  )+)(?:([✓√✕×]) |(○) skipped |(✎) todo )?(\S.*?)(?: \([\d.]+ m?s\))?$`)
-	jestSummary = pattern(`^Tests: +((?:\d+ \w+, )*\d+ total)$`)
+	jestFile    = lazy.Regexp(`^ ?(?:PASS|FAIL) +\S`)
+	jestCase    = lazy.Regexp(`^((?:  )+)(?:([✓√✕×]) |(○) skipped |(✎) todo )?(\S.*?)(?: \([\d.]+ m?s\))?$`)
+	jestSummary = lazy.Regexp(`^Tests: +((?:\d+ \w+, )*\d+ total)$`)
 )
 
 type jestReader struct {
@@ -118,8 +120,8 @@ func (r *jestReader) read(line string, t *Tests) bool {
 }
 
 var (
-	vitestCase    = pattern(`^ ([✓×↓□]) (.+?) > (.+?)(?: \d+ms)?(?: \((?:retry|repeat) x\d+\))*(?: \d+ MB heap used)?$`)
-	vitestSummary = pattern(`^ {2,6}Tests  (no tests|\d+ [a-z ]+(?: \| \d+ [a-z ]+)* \(\d+\))$`)
+	vitestCase    = lazy.Regexp(`^ ([✓×↓□]) (.+?) > (.+?)(?: \d+ms)?(?: \((?:retry|repeat) x\d+\))*(?: \d+ MB heap used)?$`)
+	vitestSummary = lazy.Regexp(`^ {2,6}Tests  (no tests|\d+ [a-z ]+(?: \| \d+ [a-z ]+)* \(\d+\))$`)
 )
 
 type vitestReader struct{ pending }
@@ -136,13 +138,13 @@ func (r *vitestReader) read(line string, t *Tests) bool {
 }
 
 var (
-	nodeTAPStart = pattern(`^((?:    )*)# Subtest: (.*)$`)
-	nodeTAPCase  = pattern(`^((?:    )*)(ok|not ok) \d+ - (.*?)( # (?:SKIP|TODO).*)?$`)
-	nodeTAPFrame = pattern(`^ *(?:---|\.\.\.|duration_ms: [\d.]+|type: '(?:suite|test)'|1\.\.\d+)$`)
-	nodeSuite    = pattern(`^((?:  )*)▶ (.*)$`)
-	nodeCase     = pattern(`^((?:  )*)([✔✖﹣⚠]) (.*) \([\d.]+ms\)( # .*)?$`)
-	nodeFile     = pattern(`\.[cm]?[jt]s$`)
-	nodeCount    = pattern(`^(?:#|ℹ) (tests|suites|pass|fail|cancelled|skipped|todo|duration_ms) ([\d.]+)$`)
+	nodeTAPStart = lazy.Regexp(`^((?:    )*)# Subtest: (.*)$`)
+	nodeTAPCase  = lazy.Regexp(`^((?:    )*)(ok|not ok) \d+ - (.*?)( # (?:SKIP|TODO).*)?$`)
+	nodeTAPFrame = lazy.Regexp(`^ *(?:---|\.\.\.|duration_ms: [\d.]+|type: '(?:suite|test)'|1\.\.\d+)$`)
+	nodeSuite    = lazy.Regexp(`^((?:  )*)▶ (.*)$`)
+	nodeCase     = lazy.Regexp(`^((?:  )*)([✔✖﹣⚠]) (.*) \([\d.]+ms\)( # .*)?$`)
+	nodeFile     = lazy.Regexp(`\.[cm]?[jt]s$`)
+	nodeCount    = lazy.Regexp(`^(?:#|ℹ) (tests|suites|pass|fail|cancelled|skipped|todo|duration_ms) ([\d.]+)$`)
 )
 
 // nodeReader follows node --test, in its TAP and spec forms. Suites are named
@@ -196,8 +198,8 @@ func (r *nodeReader) readCount(word, n string, t *Tests) {
 
 var (
 	// A doc test's name holds its line number, which moves.
-	cargoCase    = pattern(`^test (.+?)(?: \(line \d+\))?(?: - [a-z ]+)? \.\.\. (ok|FAILED|ignored)(?:, .*)?$`)
-	cargoSummary = pattern(`^test result: (?:ok|FAILED)\. (\d+ passed; \d+ failed; \d+ ignored);`)
+	cargoCase    = lazy.Regexp(`^test (.+?)(?: \(line \d+\))?(?: - [a-z ]+)? \.\.\. (ok|FAILED|ignored)(?:, .*)?$`)
+	cargoSummary = lazy.Regexp(`^test result: (?:ok|FAILED)\. (\d+ passed; \d+ failed; \d+ ignored);`)
 )
 
 type cargoReader struct{ pending }

@@ -12,6 +12,7 @@ import (
 
 	"agentrelay/internal/config"
 	"agentrelay/internal/exact"
+	"agentrelay/internal/lazy"
 )
 
 // version is the version of stored evidence.
@@ -21,7 +22,7 @@ const version = 1
 type Store string
 
 // An id is the start of the tree's hash, then the time.
-var validID = pattern(`^([0-9a-f]{12})-[0-9a-z]+$`)
+var validID = lazy.Regexp(`^([0-9a-f]{12})-[0-9a-z]+$`)
 
 // Save writes e, giving it an id if it has none.
 func (s Store) Save(e *Evidence) error {
@@ -37,7 +38,7 @@ func (s Store) Save(e *Evidence) error {
 		err = os.MkdirAll(filepath.Dir(path), 0o700)
 	}
 	if err == nil {
-		err = renameio.WriteFile(path, data, 0o600)
+		err = renameio.WriteFile(path, data, 0o600, renameio.WithTempDir(filepath.Dir(path)))
 	}
 	if err != nil {
 		return fmt.Errorf("saving the evidence: %w", err)

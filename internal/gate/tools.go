@@ -41,7 +41,7 @@ func installTools(scratch, tree string) (string, error) {
 		if have, _ := os.ReadFile(path); string(have) == string(toolScript) {
 			continue
 		}
-		if err := renameio.WriteFile(path, toolScript, 0o700); err != nil {
+		if err := renameio.WriteFile(path, toolScript, 0o700, renameio.WithTempDir(scratch)); err != nil {
 			return "", fmt.Errorf("preparing the test helpers: %w", err)
 		}
 	}

@@ -47,7 +47,7 @@ var safeFlags = map[string][]string{
 // staysOutside lists the other subcommands that start no git in a nested
 // repository. For any that is in neither table, those are searched for programs.
 var staysOutside = []string{
-	"branch", "cat-file", "check-attr", "check-ignore", "checkout-index", "commit-tree", "diff-tree",
+	"branch", "cat-file", "check-attr", "check-ignore", "checkout-index", "clean", "commit-tree", "diff-tree",
 	"for-each-ref", "hash-object", "ls-files", "ls-tree", "merge-base", "merge-file", "merge-tree", "mktree",
 	"pack-objects", "read-tree", "reflog", "remote", "reset", "rev-list", "rev-parse", "show-ref",
 	"symbolic-ref", "update-index", "update-ref", "var", "version", "write-tree",

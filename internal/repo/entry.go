@@ -101,8 +101,12 @@ type Change struct {
 	From, To Entry
 }
 
-// Diff compares two commits or trees, file by file.
+// Diff compares two commits or trees, file by file. from may be "", the unborn HEAD.
 func (r *Repo) Diff(ctx context.Context, from, to string) ([]Change, error) {
+	from, err := r.TreeOf(ctx, from)
+	if err != nil {
+		return nil, err
+	}
 	out, err := r.Output(ctx, "diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to, "--")
 	return parseDiff(out), err
 }

@@ -27,6 +27,7 @@ func Chore(ctx context.Context, order chore.Order) (int, error) {
 		return 0, err
 	}
 	env := order.Environ(os.Environ(), trusted.WorkPath)
-	status, err := s.Supervise(supervise.Process{Argv: order.Argv, Dir: order.Tree, Env: env, Extra: order.Env, Spare: spare})
+	await := func(isolate.Report) error { return order.Await() }
+	status, err := s.Supervise(supervise.Process{Argv: order.Argv, Dir: order.Tree, Env: env, Extra: order.Env, Spare: spare, Starting: await})
 	return status, errors.Join(err, s.Close(ctx, status))
 }

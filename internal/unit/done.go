@@ -7,9 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"agentrelay/internal/checkpoint"
 	"agentrelay/internal/gate"
@@ -123,66 +120,6 @@ func (a *attempt) prepare(ctx context.Context, s *slot) error {
 func (a *attempt) subject() string {
 	subject, _, _ := strings.Cut(strings.TrimSpace(a.Message), "\n")
 	return subject
-}
-
-// judge tests the tree, and decides.
-func (a *attempt) judge(ctx context.Context) (err error) {
-	if a.scan, err = a.work.Scan(ctx, a.baseline); err != nil {
-		return err
-	}
-	if seen, err := a.evidence.Load(a.AcceptEvidence); err == nil && seen.Tree == a.scan.Tree && seen.Covers(a.trusted.Config.Validators) {
-		a.found, seen.ID, seen.Time = seen, "", time.Now().UTC()
-		seen.Baseline.Accepted, seen.Forbidden = true, a.scan.Secrets
-		seen.Decide()
-		return nil
-	}
-
-	e := &gate.Evidence{Time: time.Now().UTC()}
-	var since edits
-	var meanwhile errgroup.Group
-	meanwhile.Go(func() (err error) {
-		since, err = a.editsSince(ctx, a.reference, a.scan.Tree)
-		return err
-	})
-	e.Results, err = a.gate(a.Progress).Validate(ctx, a.Root, a.trusted.Config.Validators)
-	if err := cmp.Or(err, meanwhile.Wait()); err != nil {
-		return err
-	}
-	if err := a.noteMoves(ctx, e); err != nil {
-		return err
-	}
-	if err := a.compare(ctx, e, since); err != nil {
-		return err
-	}
-	a.found, e.Baseline.Accepted = e, a.AcceptLoss && e.Baseline.Any()
-	e.Decide()
-	return nil
-}
-
-// noteMoves looks at the tree again, and records what changed while it was
-// tested. If that is only by-products, a.scan becomes the tree without them.
-func (a *attempt) noteMoves(ctx context.Context, e *gate.Evidence) error {
-	before := a.scan
-	after, err := a.work.Rescan(ctx, before)
-	if err != nil {
-		return err
-	}
-	moved := after.Since(before)
-	if e.Artefacts, err = a.artefacts(ctx, before.Tree, moved); err != nil {
-		return err
-	}
-	if len(e.Artefacts) > 0 {
-		a.dispose(e.Artefacts)
-		if after, err = a.work.Scan(ctx, a.baseline); err != nil {
-			return err
-		}
-		moved = union(moved, after.Since(before))
-	}
-	if e.Moved = without(moved, e.Artefacts); len(e.Moved) == 0 {
-		a.scan = after
-	}
-	e.Tree, e.Unhashed, e.Forbidden = a.scan.Tree, a.scan.Outside, union(before.Secrets, after.Secrets)
-	return nil
 }
 
 // conclude stores the evidence, commits if it passed, and brings the unit up to date.

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"agentrelay/internal/checkpoint"
 	"agentrelay/internal/config"
 	"agentrelay/internal/gate"
 	"agentrelay/internal/repo"
@@ -30,65 +29,6 @@ func (t *Tree) setup(ctx context.Context, dir string, progress func(gate.Event))
 		return err
 	}
 	return refusef("%s", strings.TrimSpace(fmt.Sprintf("the setup command `%s` %s\n%s", results[0].Command, results[0].Outcome(), results[0].Excerpt)))
-}
-
-// edits is how a tree's tests differ from a baseline's.
-type edits struct {
-	base                        string
-	tests, definitions, deleted []string
-}
-
-// compare sets the evidence against the baseline: what was edited, which tests
-// are lost, and which failures are old.
-func (t *Tree) compare(ctx context.Context, e *gate.Evidence, since edits) error {
-	base := since.base
-	if e.Baseline.Tree = base; base == e.Tree {
-		e.Compare(e.Results, nil)
-		return nil
-	}
-	e.EditedTests, e.EditedDefinitions = without(since.tests, e.Artefacts), without(since.definitions, e.Artefacts)
-	before, missing := t.evidence.Results(base, t.trusted.Config.Validators)
-	if missing = slices.DeleteFunc(missing, func(v config.Validator) bool { return !e.NeedsBaseline(v) }); len(missing) > 0 {
-		t.note("testing the baseline, to compare")
-		more, err := t.testBaseline(ctx, base, missing)
-		if ctx.Err() != nil {
-			return ctx.Err()
-		} else if err != nil {
-			e.Baseline.Why = t.Redactor.Clip(err.Error(), 500)
-		}
-		before = append(before, more...)
-	}
-	e.Compare(before, since.deleted)
-	return nil
-}
-
-func (t *Tree) editsSince(ctx context.Context, b *checkpoint.Baseline, tree string) (found edits, err error) {
-	if found.base, err = t.work.BaselineTree(ctx, b); err != nil || found.base == tree {
-		return found, err
-	}
-	out, err := t.git.Output(ctx, "diff-tree", "-r", "-z", "--name-status", "--find-renames", found.base, tree)
-	if err != nil {
-		return found, err
-	}
-	for fields := strings.Split(string(out), "\x00"); len(fields) > 2; fields = fields[2:] {
-		status, path := fields[0][0], fields[1]
-		if status != 'A' && gate.IsTest(path) {
-			found.tests = append(found.tests, path)
-		}
-		if status == 'D' && gate.IsTestFile(path) {
-			found.deleted = append(found.deleted, path)
-		}
-		touched := []string{path}
-		if status == 'R' {
-			touched, fields = append(touched, fields[2]), fields[1:]
-		}
-		for _, path := range touched {
-			if gate.DefinesTests(path, t.trusted.Config.Validators) {
-				found.definitions = append(found.definitions, path)
-			}
-		}
-	}
-	return found, nil
 }
 
 // testBaseline runs validators on a copy of the baseline, and stores the results.
@@ -118,14 +58,10 @@ func (t *Tree) testBaseline(ctx context.Context, tree string, validators []confi
 // commit or, for "", a new commit of that tree.
 func (t *Tree) checkOut(ctx context.Context, commit, tree string, use func(*repo.Repo) error) error {
 	if commit == "" {
-		out, err := t.git.Run(ctx, repo.Command{
-			Args: []string{"commit-tree", "-m", "Baseline", tree},
-			Env:  []string{"GIT_AUTHOR_NAME=AgentRelay", "GIT_AUTHOR_EMAIL=", "GIT_COMMITTER_NAME=AgentRelay", "GIT_COMMITTER_EMAIL="},
-		})
-		if err != nil {
+		var err error
+		if commit, err = t.git.CommitTree(ctx, tree, "Baseline\n"); err != nil {
 			return err
 		}
-		commit = strings.TrimSpace(string(out))
 	}
 	spare, discard, err := worktree.Temporary(ctx, t.trusted, key(t.Root), commit)
 	if err != nil {
@@ -163,16 +99,26 @@ func (t *Tree) testCommit(ctx context.Context, commit, tree string) (*gate.Evide
 	if err != nil {
 		return nil, err
 	}
-	s, err := t.load()
-	if err == nil && s.Unit != nil {
-		var since edits
-		if since, err = t.editsSince(ctx, s.reference(), tree); err == nil {
-			err = t.compare(ctx, e, since)
-		}
-	}
-	if err != nil {
+	if err := t.compareWithUnit(ctx, e); err != nil {
 		return nil, err
 	}
 	e.Decide()
 	return e, t.evidence.Save(e)
+}
+
+// compareWithUnit sets the evidence against the open unit's baseline, if there is one.
+func (t *Tree) compareWithUnit(ctx context.Context, e *gate.Evidence) error {
+	s, err := t.load()
+	if err != nil || s.Unit == nil {
+		return err
+	}
+	base, err := t.work.BaselineTree(ctx, s.reference())
+	if err != nil {
+		return err
+	}
+	since, err := t.editsSince(ctx, base, e.Tree)
+	if err != nil {
+		return err
+	}
+	return t.compare(ctx, e, since)
 }

@@ -85,7 +85,10 @@ func (t *Tree) stage(ctx context.Context, file string, files []hooks.StagedFile)
 	if err != nil {
 		return err
 	}
-	head, _ := t.git.Line(ctx, "rev-parse", "--quiet", "--verify", "HEAD") // "" before the first commit
+	head, err := t.git.Resolve(ctx, "HEAD")
+	if err != nil {
+		return err
+	}
 	changes, err := index.Diff(ctx, head)
 	if err != nil {
 		return err

@@ -7,7 +7,6 @@ import (
 
 	"agentrelay/internal/checkpoint"
 	"agentrelay/internal/gate"
-	"agentrelay/internal/repo"
 	"agentrelay/internal/worktree"
 )
 
@@ -142,7 +141,7 @@ func (t *Tree) Park(ctx context.Context, p Parking) (parked Parked, err error) {
 			Ref: "refs/heads/" + p.Branch, Own: worktree.Ours(t.trusted, t.Root), Start: s.reference().Head,
 			Message: fmt.Sprintf("Parked: %s\n\nThis did not pass the gate: %s.\n", t.Redactor.Clip(s.Unit.Name, 100), p.Why),
 		}
-		if order.Also, err = t.git.Line(ctx, "rev-parse", "--quiet", "--verify", "refs/heads/"+p.Home); repo.Status(err) > 1 {
+		if order.Also, err = t.git.Resolve(ctx, "refs/heads/"+p.Home); err != nil {
 			return err
 		}
 		if err := t.rejoin(ctx, p.Home, true); err != nil {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"agentrelay/internal/checkpoint"
-	"agentrelay/internal/repo"
 )
 
 // pending is what has changed since a baseline.
@@ -22,14 +21,10 @@ func (t *Tree) pending(ctx context.Context, b *checkpoint.Baseline) (p pending, 
 	if p.uncommitted, err = t.work.Changed(ctx, b); err != nil || t.stillAt(b) {
 		return p, err
 	}
-	if p.head, err = t.git.Line(ctx, "rev-parse", "--quiet", "--verify", "HEAD"); repo.Status(err) == 1 || p.head == b.Head {
-		return p, nil
-	}
-	start, err := t.git.TreeOf(ctx, b.Head)
-	if err != nil {
+	if p.head, err = t.git.Resolve(ctx, "HEAD"); p.head == "" || p.head == b.Head {
 		return p, err
 	}
-	changes, err := t.git.Diff(ctx, start, p.head)
+	changes, err := t.git.Diff(ctx, b.Head, p.head)
 	for _, change := range changes {
 		p.committed = append(p.committed, string(change.Path))
 	}

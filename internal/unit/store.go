@@ -143,7 +143,7 @@ func read[T slot | Unit](path string, record *T, stored *int) error {
 func write[T slot | Unit](path string, record *T, durable bool) error {
 	data, err := exact.Marshal(record)
 	if err == nil && durable {
-		err = renameio.WriteFile(path, data, 0o600)
+		err = renameio.WriteFile(path, data, 0o600, renameio.WithTempDir(filepath.Dir(path)))
 	} else if err == nil {
 		err = os.WriteFile(path+".new", data, 0o600)
 		if err == nil {
