@@ -28,6 +28,11 @@ type evaluator struct {
 	reached map[*syntax.Stmt]bool
 	skipped []deadCode
 
+	// chainStart is the first action of the simple commands that && has joined so
+	// far, and link is the statement that continues them.
+	chainStart int
+	link       *syntax.Stmt
+
 	textBudget, scriptBudget budget
 
 	programs  int      // started so far
@@ -98,6 +103,7 @@ func (e *evaluator) Do(a action.Action) {
 	if e.script && (e.aside > e.certain || hasUnknownTarget(a, hasHole)) || e.fromCode && hasUnknownTarget(a, startsWithHole) {
 		a.Uncertain = true
 	}
+	a.Succeeded = len(e.actions) - e.chainStart
 	e.actions = append(e.actions, a)
 }
 

@@ -40,6 +40,11 @@ func (e *evaluator) stmt(stmt *syntax.Stmt) outcome {
 	e.charge(len(e.s.args.items))
 	e.enter()
 	defer e.leave()
+	if _, simple := stmt.Cmd.(*syntax.CallExpr); stmt != e.link || !simple || stmt.Negated {
+		e.breakChain()
+		defer e.breakChain()
+	}
+	e.link = nil
 	if e.repeats > 0 && !e.script {
 		if e.reached == nil {
 			e.reached = map[*syntax.Stmt]bool{}
@@ -138,18 +143,21 @@ func (e *evaluator) andOr(last *syntax.BinaryCmd) outcome {
 		links = append(links, inner)
 	}
 	latest := e.s
-	o := e.condition([]*syntax.Stmt{links[len(links)-1].X}, worlds{e.s})
+	e.link = links[len(links)-1].X
+	o := e.condition([]*syntax.Stmt{e.link}, worlds{e.s})
 	for i, link := range slices.Backward(links) {
 		taken, passed := o.ok, outcome{failed: o.failed}
-		if link.Op == syntax.OrStmt {
-			taken, passed = o.failed, outcome{ok: o.ok}
+		if e.link = link.Y; link.Op == syntax.OrStmt {
+			taken, passed, e.link = o.failed, outcome{ok: o.ok}, nil
 		}
 		others := e.all(passed)
 		if len(taken) == 0 {
 			if len(others) > 0 {
 				latest = others[0]
 			}
+			e.link = nil
 			e.unreached(latest, link.Y)
+			e.breakChain()
 			continue
 		}
 		latest = taken[0]
@@ -162,6 +170,10 @@ func (e *evaluator) andOr(last *syntax.BinaryCmd) outcome {
 	}
 	return o
 }
+
+// breakChain notes that what follows does not depend on the success of the
+// actions so far. See [action.Action.Succeeded].
+func (e *evaluator) breakChain() { e.chainStart = len(e.actions) }
 
 // bareBinary returns the statement's command, if it is a binary one and all
 // that the statement holds.

@@ -59,6 +59,11 @@ type Action struct {
 	// Git is set for actions on a repository.
 	Git *Git
 
+	// Succeeded is how many of the actions just before this one come from the same
+	// command, or from commands that must have succeeded for it to run, as in
+	// "a && b && c". It may be too low.
+	Succeeded int
+
 	// Uncertain marks an action in a branch of a script file that may never run.
 	Uncertain bool
 }
