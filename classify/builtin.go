@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"agentrelay/classify/action"
+	"agentrelay/internal/words"
 )
 
 // A builtin evaluates a command of the shell itself in the current state.
@@ -26,13 +27,14 @@ func init() {
 		{"exit logout", (*evaluator).exit},
 		{"return", (*evaluator).returnFrom},
 		{"eval", (*evaluator).eval},
+		{backquoted, (*evaluator).evalLeniently},
 		{". source", (*evaluator).sourceFile},
 		{"trap", (*evaluator).trap},
 		{"exec", (*evaluator).exec},
 		{"command", (*evaluator).commandBuiltin},
 		{"builtin", func(e *evaluator, args list) outcome { return e.builtinOrProgram(withoutDashes(args)) }},
-		{"noglob nocorrect -", (*evaluator).dispatch},
-		{"repeat", func(e *evaluator, args list) outcome { return e.dispatch(args.from(1)) }},
+		{"noglob nocorrect coproc - --", (*evaluator).dispatch},
+		{"repeat", (*evaluator).repeatBuiltin},
 		{"cd chdir", (*evaluator).cd},
 		{"pushd", (*evaluator).pushd},
 		{"popd", (*evaluator).popd},
@@ -135,6 +137,15 @@ func (e *evaluator) eval(args list) outcome {
 	return e.evaluate(strings.Join(withoutDashes(args).items, " "))
 }
 
+// evalLeniently is eval for text whose faults the shell reports, and goes on.
+func (e *evaluator) evalLeniently(args list) outcome {
+	lenient := e.lenient
+	e.lenient = true
+	o := e.eval(args)
+	e.lenient = lenient
+	return o
+}
+
 func (e *evaluator) exec(args list) outcome {
 	flags, argv := cutFlags(args.items, "a")
 	if len(argv) == 0 {
@@ -217,7 +228,7 @@ func (e *evaluator) unalias(args list) outcome {
 // hash handles hash -p PATH NAME, which makes NAME start another program.
 func (e *evaluator) hash(args list) outcome {
 	if flags, names := cutFlags(args.items, "p"); flags.has('p') && len(names) > 0 {
-		e.setAlias(names[0], new(quote(flags['p'])))
+		e.setAlias(names[0], new(words.Quote(flags['p'])))
 	}
 	return e.result(maybe)
 }

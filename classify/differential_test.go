@@ -83,7 +83,7 @@ func TestDifferential(t *testing.T) {
 	total, exact := 0, 0
 	for n := *seed; n < *seed+uint64(*scripts); n++ {
 		text := "c=p\n" + generate(rand.New(rand.NewPCG(n, 0)), "script", 0)
-		actions, ran := b.compare(text)
+		actions, ran := b.compare("bash", text)
 		if i := slices.IndexFunc(actions, isKind(action.Unreadable)); i >= 0 {
 			t.Errorf("seed %d: %s\n%s", n, actions[i].Detail, text)
 		}

@@ -49,7 +49,7 @@ type frame struct {
 	process  *process
 	call     *callFrame // nil outside functions and sourced files
 	loops    *loop
-	fds      *descriptor
+	fds      descriptors
 	argv     []string // the simple command, to name in actions
 	budget   *budget
 	source   string // the script file, or ""

@@ -211,7 +211,11 @@ func (e *evaluator) expandPart(segments []segment, part syntax.WordPart, inQuote
 	case *syntax.ProcSubst:
 		return append(segments, segment{e.substituteProcess(part), quoted})
 	case *syntax.ExtGlob:
-		return append(segments, segment{part.Op.String() + decode(part.Pattern.Value) + ")", bare})
+		text := decode(part.Pattern.Value)
+		if strings.ContainsAny(text, "$`") { // the parser leaves expansions in it
+			text = e.join(e.operand(nil, e.parseWord(text), true))
+		}
+		return append(segments, segment{part.Op.String() + text + ")", bare})
 	}
 	return append(segments, segment{action.Unknown, expanded})
 }

@@ -25,6 +25,8 @@ type file struct {
 	kind fileKind
 	// program is the one that said what the content is.
 	program int
+	// buffer starts with text, and has room for the next append. It may be nil.
+	buffer *strings.Builder
 }
 
 type fileKind uint8
@@ -107,15 +109,23 @@ func (e *evaluator) Wrote(name, content string) {
 	}
 }
 
+// appended notes text that is added to a file.
 func (e *evaluator) appended(name, text string) {
-	f := file{text: text, kind: extended}
+	if e.remote {
+		return
+	}
+	f := file{kind: extended}
 	if old := e.files.get(name); old != nil && old.kind < touched {
-		e.charge(len(old.text) / 8)
-		f = file{text: old.text + text, kind: old.kind}
+		f = file{text: old.text, kind: old.kind, buffer: old.buffer}
 	}
-	if !e.remote {
-		e.files.put(e.files.follow(name, true), f)
+	if f.buffer == nil || f.buffer.Len() != len(f.text) { // or a snapshot has used the room
+		e.charge(len(f.text))
+		f.buffer = &strings.Builder{}
+		f.buffer.WriteString(f.text)
 	}
+	f.buffer.WriteString(text)
+	f.text = f.buffer.String()
+	e.files.put(e.files.follow(name, true), f)
 }
 
 // MadeDir notes a folder that would now exist.

@@ -25,6 +25,9 @@ type binding struct {
 }
 
 func (e *evaluator) define(decl *syntax.FuncDecl) outcome {
+	if _, ok := decl.Body.Cmd.(*syntax.BinaryCmd); ok {
+		return e.stmt(withOwnBody(decl, decl.Body))
+	}
 	f := &function{body: decl.Body, file: e.source}
 	if decl.Name != nil {
 		e.setFunction(decode(decl.Name.Value), f)
@@ -40,6 +43,18 @@ func (e *evaluator) define(decl *syntax.FuncDecl) outcome {
 		e.setFunction(decode(name.Value), f)
 	}
 	return e.result(yes)
+}
+
+// withOwnBody turns f() (A && B), which the parser makes of "f() A && B", into
+// (f() A) && B. The tree itself stays as it is.
+func withOwnBody(decl *syntax.FuncDecl, body *syntax.Stmt) *syntax.Stmt {
+	cmd, ok := body.Cmd.(*syntax.BinaryCmd)
+	if !ok {
+		own := *decl
+		own.Body = body
+		return &syntax.Stmt{Cmd: &own}
+	}
+	return &syntax.Stmt{Cmd: &syntax.BinaryCmd{Op: cmd.Op, X: withOwnBody(decl, cmd.X), Y: cmd.Y}}
 }
 
 func (e *evaluator) setFunction(name string, f *function) {

@@ -32,6 +32,9 @@ func (e *evaluator) glob(fields []string, word []segment) []string {
 		e.loose = true
 		return append(fields, text)
 	}
+	if strings.Contains(pat, "|") {
+		pat = bareGroup().ReplaceAllString(pat, "$1@(")
+	}
 	g := globber{e: e, dots: dots}
 	g.walk("", strings.Split(pat, "/"))
 	switch {
@@ -43,17 +46,6 @@ func (e *evaluator) glob(fields []string, word []segment) []string {
 	}
 	e.charge(len(g.found) * fieldCost)
 	return append(fields, g.found...)
-}
-
-// cutQualifiers removes zsh's glob qualifiers, as in *.log(N.), from a pattern.
-func cutQualifiers(pat string) (rest, qualifiers string, ok bool) {
-	open := strings.LastIndexByte(pat, '(')
-	if open < 1 || !strings.HasSuffix(pat, ")") || strings.ContainsAny(pat[open-1:open], `\@!+`) || strings.Contains(pat[open:], "|") {
-		return pat, "", false
-	}
-	qualifiers = pat[open+1 : len(pat)-1]
-	afterWildcard := strings.ContainsAny(pat[open-1:open], "*?")
-	return pat[:open], qualifiers, !afterWildcard || strings.Trim(qualifiers, "./@*DNom[],0123456789") == ""
 }
 
 type globber struct {

@@ -11,6 +11,7 @@ const (
 	maxBytes       = 256 << 20 // bytes parsed, expanded and copied
 	maxBraces      = 256       // opening braces in one word
 	maxBraceWords  = 10_000    // words from one brace expansion
+	maxRepairBytes = 4 << 20   // bytes parsed again for the repairs of one text
 
 	maxScriptSteps    = 40_000 // for one script file, with all that it runs
 	maxScriptBytes    = 32 << 20

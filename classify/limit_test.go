@@ -2,7 +2,6 @@ package classify_test
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"syscall"
@@ -150,10 +149,8 @@ func TestAHiddenFileStaysOutOfTheActions(t *testing.T) {
 }
 
 func FuzzClassify(f *testing.F) {
-	data, err := os.ReadFile("testdata/exact.txt")
-	must(f, err)
-	for line := range strings.Lines(string(data)) {
-		f.Add(strings.ReplaceAll(line, "⏎", "\n"))
+	for _, text := range slices.Concat(samples(f, "exact"), samples(f, "bash"), samples(f, "zsh")) {
+		f.Add(text)
 	}
 	f.Add(`find . \( -name 'a*' -o ! -type d \) -exec env -S 'x ${Y}' {} + | xargs -I{} parallel tmux new {1/.} ::: a`)
 	f.Add(`zsh -c 'for x (a b) print -l ${(f)x:h} *(N) =ls'; fd -e x -x su -c y; screen -X stuff z`)
@@ -167,15 +164,57 @@ func FuzzClassify(f *testing.F) {
 	})
 }
 
-// BenchmarkHeredoc should show the same speed for both sizes.
-func BenchmarkHeredoc(b *testing.B) {
-	for _, megabytes := range []int{1, 10} {
-		b.Run(fmt.Sprintf("%dMB", megabytes), func(b *testing.B) {
-			text := heredoc(megabytes << 20)
-			b.SetBytes(int64(len(text)))
-			for b.Loop() {
-				classifyIn("/w", text)
-			}
-		})
+func TestSucceededCountsOnlyWhatMustHaveSucceeded(t *testing.T) {
+	t.Parallel()
+	for text, want := range map[string]string{
+		"a && b && z": "a b", "a; b && z": "b", `a && b "$(c)" && z`: "b", "a || b && c && z": "c", "a && b || z": "",
+		"a && ! b && z": "", "a | b && z": "", "a && (b; c) && z": "", "a && sh -c 'b; z'": "", "sh -c 'a; b' && z": "",
+		"f() { a; b; }; f && z": "", "a && false || z": "", "true || a && z": "",
+	} {
+		actions := classifyIn("/w", text)
+		z := slices.IndexFunc(actions, func(a action.Action) bool { return a.Argv[0] == "z" })
+		var got []string
+		for _, a := range actions[z-actions[z].Succeeded : z] {
+			got = append(got, a.Argv[0])
+		}
+		if got := strings.Join(slices.Compact(got), " "); got != want {
+			t.Errorf("%s: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+// BenchmarkLarge should show about the same rate at both sizes of each shape.
+func BenchmarkLarge(b *testing.B) {
+	for _, shape := range []struct {
+		name, open, unit, closing string
+		n                         int
+	}{
+		{"heredoc", "cat > out <<'E'\n", "a line of code here\n", "E", 50_000},
+		{"expanded heredoc", "cat > out <<E\n", "a line of $HOME here\n", "E", 20_000},
+		{"heredoc in eval", "eval 'cat > out <<E\n", "a line of code here\n", "E'", 50_000},
+		{"word", "echo '", "a line of code here\n", "' > out", 50_000},
+		{"pipeline", "", "tr a b | ", "sh", 2000},
+		{"chain", "", "make && ", "make", 2000},
+		{"statements", "", "cp a b; x=$x.\n", "", 1000},
+		{"variables", "", "declare v$((i++))=1\n", "", 2000},
+		{"files", "", "echo a > f$((i++))\n", "", 2000},
+		{"appends", "", "echo a line of code >> out\n", "", 2000},
+		{"array", "", "a+=(x)\n", "", 500},
+		{"branches", "", "if make; then x=a; else y=b; fi\n", "", 1000},
+		{"descriptors", "", "exec 3>&1; echo a >&4\n", "", 1000},
+		{"nesting", "", nested("echo $(", "x", ")", 100) + "\n", "", 20},
+		{"faults", "echo \"", "`<a>` ", "\"", 20},
+	} {
+		for _, n := range []int{shape.n, 10 * shape.n} {
+			b.Run(fmt.Sprintf("%s/%d", shape.name, n), func(b *testing.B) {
+				text := shape.open + strings.Repeat(shape.unit, n) + shape.closing
+				b.SetBytes(int64(len(text)))
+				for b.Loop() {
+					if a, refused := certain(classifyIn("/w", text), action.Unreadable); refused {
+						b.Fatal(a.Detail)
+					}
+				}
+			})
+		}
 	}
 }

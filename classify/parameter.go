@@ -57,11 +57,15 @@ func (e *evaluator) parameter(segments []segment, p *syntax.ParamExp, inQuotes b
 	default:
 		v = e.transform(p, v)
 	}
-	if p.Length && v.spread != "" {
+	if p.Flags != nil {
+		v = applyFlags(p.Flags.Value, v)
+	}
+	switch {
+	case p.Length && v.spread != "":
 		v = single(v.count(), yes)
-	} else if p.Length && !hasHole(v.items[0]) {
+	case p.Length && !hasHole(v.items[0]):
 		v = single(strconv.Itoa(utf8.RuneCountInString(v.items[0])), yes)
-	} else if p.Length || p.Flags != nil || p.IsSet || p.Width {
+	case p.Length || p.IsSet || p.Width:
 		v = v.unknown()
 	}
 	return e.appendValue(segments, v, inQuotes)
@@ -88,7 +92,11 @@ func (e *evaluator) appendValue(segments []segment, v value, inQuotes bool) []se
 // subject returns the value that an expansion starts from.
 func (e *evaluator) subject(p *syntax.ParamExp) value {
 	if p.NestedParam != nil {
-		return single(e.join(e.expandPart(nil, p.NestedParam, true)), yes)
+		inner := single(e.join(e.expandPart(nil, p.NestedParam, true)), yes)
+		if p.Index != nil {
+			return inner.unknown()
+		}
+		return inner
 	}
 	if p.Param == nil {
 		return single("", yes)

@@ -12,105 +12,141 @@ import (
 	"agentrelay/classify/action"
 )
 
-var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
-
 // evaluate runs shell text in the current shell.
 func (e *evaluator) evaluate(text string) outcome {
 	e.enter()
 	defer e.leave()
-	stmts, err := e.parse(text)
-	if hasHole(text) && err != nil || isEmpty(text) == maybe {
+	stmts, fault := e.parse(text)
+	if hasHole(text) && fault != nil || isEmpty(text) == maybe {
 		e.setOption(unseenCode, true)
 	}
-	s := e.s
-	o := e.list(stmts, worlds{s})
-	switch {
-	case err == nil:
+	start := worlds{e.s}
+	o := e.list(stmts, start)
+	if fault == nil {
 		return o
+	}
+	e.unparsed(text, "the shell text does not parse: "+fault.Error())
+	// Text that is not refused for a fault must not hide commands behind one.
+	for e.lenient && !e.script && fault != nil {
+		start = e.union(e.all(o), start)
+		stmts, fault = e.parse(fault.rest())
+		o = e.list(stmts, start)
+	}
+	return withStatus(e.union(e.all(o), start), maybe)
+}
+
+// unparsed reports text that does not parse.
+func (e *evaluator) unparsed(text, why string) {
+	switch {
 	case action.IsDownloaded(text):
 		e.report(action.RunDownload, "runs downloaded text in a shell")
 	case e.script || e.lenient || hasHole(text):
 		e.report(action.Opaque, "shell text that can't be followed")
 	default:
-		e.report(action.Unreadable, "the shell text does not parse: "+err.Error())
+		e.report(action.Unreadable, why)
 	}
-	return withStatus(e.union(e.all(o), worlds{s}), maybe)
 }
 
-// A text is mended and parsed again up to maxRepairs times; a large one, once.
-const (
-	maxRepairs = 8
-	largeText  = 256 << 10
-)
+// A fault is a parser's error in encoded text.
+type fault struct {
+	error
+	text string
+	pos  syntax.Pos
+}
 
-// parse returns the statements of text. With an error come those before it,
+func newFault(err error, text string) *fault {
+	if parseErr, ok := errors.AsType[syntax.ParseError](err); ok {
+		return &fault{err, text, parseErr.Pos}
+	}
+	langErr, _ := errors.AsType[syntax.LangError](err)
+	return &fault{err, text, langErr.Pos}
+}
+
+// at returns the fault's offset in its text.
+func (f *fault) at() int { return min(int(f.pos.Offset()), len(f.text)) }
+
+// rest returns the commands after the faulty one, decoded.
+func (f *fault) rest() string {
+	rest := f.text[f.at():]
+	if end := strings.IndexAny(rest, "\n;&|"); end >= 0 {
+		return decode(strings.TrimLeft(rest[end:], "\n;&|"))
+	}
+	return ""
+}
+
+// parse returns the statements of text. With a fault come those before it,
 // which a shell would run.
-func (e *evaluator) parse(text string) ([]*syntax.Stmt, error) {
+func (e *evaluator) parse(text string) ([]*syntax.Stmt, *fault) {
 	if len(text) > maxText {
 		panic(errTooLong)
 	}
-	// The caller's shell is not always known, and each dialect's parser lacks
-	// some of what real shells accept, so both are tried.
-	dialects := [...]syntax.LangVariant{syntax.LangBash, syntax.LangZsh}
-	if e.process.zsh {
-		dialects[0], dialects[1] = dialects[1], dialects[0]
-	}
+	e.charge(len(text))
 	text = encode(text)
-	var before []*syntax.Stmt
-	var first error
-	for _, dialect := range dialects {
-		attempt, mended := text, true
-		for n := 0; mended && n <= maxRepairs && (n <= 1 || len(text) < largeText); n++ {
-			stmts, err := e.parseAs(dialect, attempt)
-			if ended := endComments(attempt, stmts); ended != attempt {
-				attempt = ended
-				stmts, err = e.parseAs(dialect, attempt)
-			}
-			if err == nil {
-				return stmts, nil
-			}
-			if first == nil {
-				before, first = e.beforeError(stmts, err), err
-			}
-			attempt, mended = repair(attempt, dialect, err)
+	if outline, documents := liftDocuments(text); len(documents) > 0 {
+		if stmts, f := e.parseInEitherDialect(outline); f == nil && putBack(documents, stmts) {
+			return stmts, nil
 		}
 	}
-	return before, first
-}
-
-// beforeError drops from a script file the statements on the faulty line, which
-// is read as a whole before any of it runs.
-func (e *evaluator) beforeError(stmts []*syntax.Stmt, err error) []*syntax.Stmt {
-	for e.script && len(stmts) > 0 && stmts[len(stmts)-1].End().Line() >= errorPosition(err).Line() {
+	stmts, f := e.parseInEitherDialect(text)
+	// A line of a script file is read as a whole before any of it runs.
+	for f != nil && e.script && len(stmts) > 0 && stmts[len(stmts)-1].End().Line() >= f.pos.Line() {
 		stmts = stmts[:len(stmts)-1]
 	}
-	return stmts
+	return stmts, f
 }
 
-func errorPosition(err error) syntax.Pos {
-	if parseErr, ok := errors.AsType[syntax.ParseError](err); ok {
-		return parseErr.Pos
+// parseInEitherDialect tries both bash and zsh, since the caller's shell is not
+// always known. A fault is that of the likelier one.
+func (e *evaluator) parseInEitherDialect(text string) ([]*syntax.Stmt, *fault) {
+	likely, other := syntax.LangBash, syntax.LangZsh
+	if e.process.zsh {
+		likely, other = other, likely
 	}
-	langErr, _ := errors.AsType[syntax.LangError](err)
-	return langErr.Pos
+	stmts, f := e.parseRepairing(likely, text)
+	if f != nil {
+		if stmts, f := e.parseRepairing(other, text); f == nil {
+			return stmts, nil
+		}
+	}
+	return stmts, f
 }
 
-func (e *evaluator) parseAs(dialect syntax.LangVariant, text string) (stmts []*syntax.Stmt, err error) {
+// parseRepairing parses text again after each repair, within [maxRepairBytes].
+func (e *evaluator) parseRepairing(dialect syntax.LangVariant, text string) ([]*syntax.Stmt, *fault) {
+	floor := e.budget.bytes - maxRepairBytes - len(text)
+	for {
+		stmts, f := e.parseAs(dialect, text)
+		repaired := endComments(text, stmts)
+		if repaired == text && f != nil && e.budget.bytes >= floor {
+			repaired = e.repair(f, dialect)
+		}
+		if repaired == text {
+			return stmts, f
+		}
+		text = repaired
+		e.step(1)
+	}
+}
+
+var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
+
+// parseAs parses encoded text as it stands.
+func (e *evaluator) parseAs(dialect syntax.LangVariant, text string) (stmts []*syntax.Stmt, f *fault) {
 	e.charge(len(text))
 	parser := parsers.Get().(*syntax.Parser)
 	syntax.Variant(dialect)(parser)
-	for stmt, failure := range parser.StmtsSeq(&guardedReader{text: text}) {
-		if err == nil && failure == nil {
+	for stmt, err := range parser.StmtsSeq(&guardedReader{text: text}) {
+		if f == nil && err == nil {
 			stmts = append(stmts, stmt)
-		} else if err == nil {
-			err = failure
+		} else if f == nil {
+			f = newFault(err, text)
 		}
 		if len(stmts) > maxSteps {
 			panic(errTooMuch)
 		}
 	}
 	parsers.Put(parser)
-	return stmts, err
+	return stmts, f
 }
 
 // A guardedReader feeds the parser, and stops it before its recursion, which
@@ -145,8 +181,8 @@ func (e *evaluator) parseWord(text string) *syntax.Word {
 
 // parseArithmetic parses text as an expression, or returns nil.
 func (e *evaluator) parseArithmetic(text string) syntax.ArithmExpr {
-	stmts, err := e.parseAs(syntax.LangBash, "(("+encode(text)+"))")
-	if err != nil || len(stmts) != 1 {
+	stmts, f := e.parseAs(syntax.LangBash, "(("+encode(text)+"))")
+	if f != nil || len(stmts) != 1 {
 		return nil
 	}
 	if cmd, ok := stmts[0].Cmd.(*syntax.ArithmCmd); ok {
@@ -154,6 +190,3 @@ func (e *evaluator) parseArithmetic(text string) syntax.ArithmExpr {
 	}
 	return nil
 }
-
-// quote returns text as one word of shell text.
-func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

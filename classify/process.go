@@ -103,7 +103,7 @@ func (e *evaluator) piped(stdin string, run func() outcome) string {
 func (e *evaluator) capture(heard bool, run func() outcome) (string, truth) {
 	fds := e.fds
 	out := e.newOutput(heard)
-	e.fds = &descriptor{number: 1, out: out, next: fds}
+	e.open(1, nil, out)
 	status := e.subshell(run)
 	e.fds = fds
 	return out.text(), status
@@ -137,7 +137,7 @@ func (e *evaluator) pipeline(cmd *syntax.BinaryCmd) outcome {
 			}
 			return e.stmt(stage)
 		})
-		e.fds = &descriptor{number: 0, in: &input{text: text}, next: fds}
+		e.open(0, &input{text: text}, nil)
 	}
 	run := func() outcome { return e.stmt(stages[last]) }
 	if e.process.zsh || e.s.has(lastPipe) {
@@ -174,7 +174,7 @@ func (e *evaluator) substitute(subst *syntax.CmdSubst) string {
 	loose := e.loose
 	text, status := e.capture(true, func() outcome {
 		e.setOption(errExit, false)
-		e.fds.out.exact = true
+		e.fds.output(1).exact = true
 		return e.list(subst.Stmts, worlds{e.s})
 	})
 	e.loose, e.substs = loose, status

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"agentrelay/internal/words"
 )
 
 // inputFor returns the input that the -u option of read or mapfile selects.
@@ -99,7 +101,7 @@ func (e *evaluator) mapfile(args list) outcome {
 	}
 	e.assign(assignment{name: append(slices.Clip(names), "MAPFILE")[0], value: lines, array: true})
 	if flags.has('C') {
-		return e.evaluate(flags['C'] + " 0 " + quote(anyOf(lines.items)))
+		return e.evaluate(flags['C'] + " 0 " + words.Quote(anyOf(lines.items)))
 	}
 	return e.result(yes)
 }

@@ -35,8 +35,8 @@ func (e *evaluator) redirected(stmt *syntax.Stmt) (o outcome) {
 	case simple:
 		o = e.simple(call, words)
 	case stmt.Cmd == nil: // as in $(<file)
-		if e.fds.find(0) != fds.find(0) {
-			e.print(e.fds.input(0).text)
+		if in := e.fds.find(0).in; in != nil && in != fds.find(0).in {
+			e.print(in.text)
 		}
 		o = e.result(maybe)
 	default:
@@ -108,8 +108,9 @@ func (e *evaluator) redirectedNumber(r *syntax.Redirect) int {
 	}
 	number, err := strconv.Atoi(r.N.Value)
 	if err != nil {
-		for number = namedDescriptor; e.fds.find(number) != nil; number++ {
-			e.step(1)
+		number = namedDescriptor
+		for _, d := range e.fds {
+			number = max(number, d.number+1)
 		}
 		e.set(strings.Trim(r.N.Value, "{}"), strconv.Itoa(number))
 	}
@@ -163,44 +164,4 @@ func (e *evaluator) openForWriting(op syntax.RedirOperator, number int, path str
 		f.out.parts = []string{action.Unknown} // programs' other streams are not followed
 	}
 	return f
-}
-
-func (e *evaluator) hereDocument(r *syntax.Redirect) string {
-	if r.Hdoc == nil {
-		return ""
-	}
-	verbatim := slices.ContainsFunc(r.Word.Parts, func(part syntax.WordPart) bool {
-		lit, ok := part.(*syntax.Lit)
-		return !ok || strings.Contains(lit.Value, `\`)
-	})
-	var body []segment
-	for i, part := range r.Hdoc.Parts {
-		lit, ok := part.(*syntax.Lit)
-		if !ok {
-			body = e.expandPart(body, part, true)
-			continue
-		}
-		text := decode(lit.Value)
-		if r.Op == syntax.DashHdoc {
-			text = stripTabs(text, i == 0)
-		}
-		if !verbatim {
-			text = unescape(text, "$`\\")
-		}
-		body = append(body, segment{text, quoted})
-	}
-	return e.join(body)
-}
-
-// stripTabs removes the tabs at the start of each line of text.
-func stripTabs(text string, startsLine bool) string {
-	var b strings.Builder
-	for line := range strings.Lines(text) {
-		if startsLine {
-			line = strings.TrimLeft(line, "\t")
-		}
-		b.WriteString(line)
-		startsLine = true
-	}
-	return b.String()
 }

@@ -2,11 +2,11 @@ package classify
 
 import (
 	"slices"
-	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"agentrelay/classify/tool"
+	shellwords "agentrelay/internal/words"
 )
 
 // simple evaluates a simple command whose words have been expanded.
@@ -38,16 +38,13 @@ func (e *evaluator) aliased(first *syntax.Word, words list) outcome {
 	if alias == nil || first.Lit() != name || slices.Contains(e.aliasing, name) {
 		return e.dispatch(words)
 	}
-	text := []string{*alias}
-	for _, word := range words.items[1:] {
-		text = append(text, quote(word))
-	}
+	text := *alias + " " + shellwords.Join(words.items[1:])
 	s := e.s
 	return e.branch(true, func() outcome {
 		plain := e.dispatch(words)
 		aliasing := e.aliasing
 		e.s, e.aliasing = s, append(slices.Clip(aliasing), name)
-		o := e.evaluate(strings.Join(text, " "))
+		o := e.evaluate(text)
 		e.aliasing = aliasing
 		return e.both(plain, o)
 	})

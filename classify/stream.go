@@ -1,20 +1,22 @@
 package classify
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
 	"agentrelay/classify/action"
 )
 
-// A descriptor is an open file of the shell. It hides those after it that have
-// the same number.
+// A descriptor is an open file of the shell.
 type descriptor struct {
 	number int
 	in     *input  // nil if what it would read is not known
 	out    *output // nil if nothing depends on what is written
-	next   *descriptor
 }
+
+// descriptors are the shell's open files. The list is replaced, never changed.
+type descriptors []descriptor
 
 // An input is the text that is left to read. In streams a NUL separator is
 // spelled as a newline, since NUL starts a hole.
@@ -36,30 +38,26 @@ type output struct {
 	doomed bool
 }
 
-func (d *descriptor) find(number int) *descriptor {
-	for d != nil && d.number != number {
-		d = d.next
+// find returns the descriptor with a number, or one of which nothing is known.
+func (fds descriptors) find(number int) descriptor {
+	if i := slices.IndexFunc(fds, func(d descriptor) bool { return d.number == number }); i >= 0 {
+		return fds[i]
 	}
-	return d
+	return descriptor{}
 }
 
-func (d *descriptor) input(number int) *input {
-	if d = d.find(number); d == nil || d.in == nil {
-		return &input{text: action.Unknown}
+func (fds descriptors) input(number int) *input {
+	if d := fds.find(number); d.in != nil {
+		return d.in
 	}
-	return d.in
+	return &input{text: action.Unknown}
 }
 
-func (d *descriptor) output(number int) *output {
-	if d = d.find(number); d == nil {
-		return nil
-	}
-	return d.out
-}
+func (fds descriptors) output(number int) *output { return fds.find(number).out }
 
 // unread returns how much known input is left.
-func (d *descriptor) unread() (n int) {
-	for ; d != nil; d = d.next {
+func (fds descriptors) unread() (n int) {
+	for _, d := range fds {
 		if d.in != nil {
 			n += len(d.in.text)
 		}
@@ -67,15 +65,14 @@ func (d *descriptor) unread() (n int) {
 	return n
 }
 
-// detached returns standard streams that can be used without affecting d.
-func (d *descriptor) detached() *descriptor {
-	in := *d.input(0)
-	return &descriptor{in: &in}
-}
+// detached returns standard streams that can be used without affecting fds.
+func (fds descriptors) detached() descriptors { return descriptors{{in: new(*fds.input(0))}} }
 
 // open puts a descriptor in force.
 func (e *evaluator) open(number int, in *input, out *output) {
-	e.fds = &descriptor{number, in, out, e.fds}
+	e.charge(len(e.fds) * itemSize)
+	others := slices.DeleteFunc(slices.Clone(e.fds), func(d descriptor) bool { return d.number == number })
+	e.fds = append(others, descriptor{number, in, out})
 }
 
 func (e *evaluator) newOutput(heard bool) *output {

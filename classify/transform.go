@@ -1,14 +1,13 @@
 package classify
 
 import (
-	"path"
 	"strings"
 	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/pattern"
 	"mvdan.cc/sh/v3/syntax"
 
-	"agentrelay/classify/action"
+	"agentrelay/internal/words"
 )
 
 // transform applies the operator of ${name…}, if there is one.
@@ -53,37 +52,13 @@ func (e *evaluator) convert(text, op string) string {
 	case ",":
 		return strings.ToLower(text[:first]) + text[first:]
 	case "@Q":
-		return quote(text)
+		return words.Quote(text)
 	case "@E":
 		return ansiQuoted(text)
 	case "@P": // expands as a prompt, which runs substitutions
 		e.operand(nil, e.parseWord(text), true)
 	}
 	return holeFor(text)
-}
-
-// modify applies one of zsh's modifiers, as in ${file:h}.
-func (e *evaluator) modify(text, modifier string) string {
-	if hasHole(text) {
-		return holeFor(text)
-	}
-	switch modifier {
-	case "h":
-		return path.Dir(text)
-	case "t":
-		return path.Base(text)
-	case "r":
-		return strings.TrimSuffix(text, path.Ext(text))
-	case "e":
-		return strings.TrimPrefix(path.Ext(text), ".")
-	case "a", "A":
-		return e.path(text)
-	case "u":
-		return strings.ToUpper(text)
-	case "l":
-		return strings.ToLower(text)
-	}
-	return action.Unknown
 }
 
 // trim removes a prefix or suffix that matches a pattern.

@@ -36,7 +36,7 @@ func newBench(t *testing.T) *bench {
 	b := &bench{t: t, bin: root + "/bin", dir: root + "/work", log: root + "/log"}
 	b.env = []string{"PATH=" + b.bin, "HOME=" + b.dir + "/sub", "GIVEN=from env", "LC_ALL=C"}
 	must(t, os.Mkdir(b.bin, 0o755))
-	for _, name := range strings.Fields("bash sh env xargs find cat nice dirname basename") {
+	for _, name := range strings.Fields("bash zsh sh env xargs find cat nice dirname basename") {
 		rig.Need(t, name)
 		program, err := exec.LookPath(name)
 		must(t, err)
@@ -62,23 +62,23 @@ func writeFile(tb testing.TB, path, text string) {
 	must(tb, os.WriteFile(path, []byte(text), 0o755))
 }
 
-// compare returns what classify says of text, and the stand-ins that bash ran.
-func (b *bench) compare(text string) (actions []action.Action, ran []string) {
+// compare returns what classify says of text, and the stand-ins that shell ran.
+func (b *bench) compare(shell, text string) (actions []action.Action, ran []string) {
 	b.t.Helper()
 	must(b.t, os.RemoveAll(b.dir))
 	for _, name := range []string{"a.txt", "b.txt", "c d.md", ".hidden", "sub/e.txt"} {
 		writeFile(b.t, b.dir+"/"+name, "one two\nthree\n")
 	}
 	writeFile(b.t, b.log, "")
-	actions = classify.Classify(classify.Request{Script: text, Dir: b.dir, Env: b.env})
+	actions = classify.Classify(classify.Request{Argv: []string{shell, "-c", text, "sh"}, Dir: b.dir, Env: b.env})
 
 	ctx, cancel := context.WithTimeout(b.t.Context(), time.Minute)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, b.bin+"/bash", "--norc", "-c", text, "sh")
+	cmd := exec.CommandContext(ctx, b.bin+"/"+shell, "-c", text, "sh")
 	cmd.Dir, cmd.Env, cmd.WaitDelay = b.dir, b.env, time.Minute
 	_, _ = cmd.CombinedOutput() // waits for background jobs too; any status is fine
 	if ctx.Err() != nil {
-		b.t.Fatalf("bash did not finish:\n%s", text)
+		b.t.Fatalf("%s did not finish:\n%s", shell, text)
 	}
 	log, err := os.ReadFile(b.log)
 	must(b.t, err)
@@ -103,14 +103,44 @@ func covers(reported, ran string) bool {
 	return regexp.MustCompile("(?s)^" + expr + "$").MatchString(ran)
 }
 
+// samples returns the lines of a file in testdata, where ⏎ is a line break.
+func samples(tb testing.TB, name string) (texts []string) {
+	tb.Helper()
+	data, err := os.ReadFile("testdata/" + name + ".txt")
+	must(tb, err)
+	for line := range strings.SplitSeq(strings.TrimSpace(string(data)), "\n") {
+		texts = append(texts, strings.ReplaceAll(line, "⏎", "\n"))
+	}
+	return texts
+}
+
+// TestOddSyntax holds the corners of each shell's grammar to that shell: the
+// text is not refused, and each program that runs is reported by name.
+func TestOddSyntax(t *testing.T) {
+	t.Parallel()
+	for _, shell := range []string{"bash", "zsh"} {
+		b := newBench(t)
+		for _, text := range samples(t, shell) {
+			actions, ran := b.compare(shell, text)
+			if a, refused := certain(actions, action.Unreadable); refused || len(ran) == 0 {
+				t.Errorf("%s ran %q for %q, and classify says: %s", shell, ran, text, a.Detail)
+				continue
+			}
+			named := slices.DeleteFunc(started(actions), func(line string) bool { return action.Prefix(line) == "" })
+			for _, line := range ran {
+				if !slices.ContainsFunc(named, func(r string) bool { return covers(r, line) }) {
+					t.Errorf("%s ran %q for %q, which is not among %q", shell, line, text, named[1:])
+				}
+			}
+		}
+	}
+}
+
 // TestExactlyAsBash holds text that has nothing unknown in it to the real shell.
 func TestExactlyAsBash(t *testing.T) {
 	b := newBench(t)
-	data, err := os.ReadFile("testdata/exact.txt")
-	must(t, err)
-	for text := range strings.SplitSeq(strings.TrimSpace(string(data)), "\n") {
-		text = strings.ReplaceAll(text, "⏎", "\n")
-		actions, ran := b.compare(text)
+	for _, text := range samples(t, "exact") {
+		actions, ran := b.compare("bash", text)
 		got := slices.DeleteFunc(started(actions), func(line string) bool {
 			name, _, _ := strings.Cut(line, separator)
 			_, standIn := standIns[name]
