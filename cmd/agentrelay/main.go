@@ -101,15 +101,21 @@ func execute(args []string, terminal *ui.Terminal) error {
 	}
 	parsed, err := parser.Parse(args)
 	if err != nil {
-		return fmt.Errorf("%w; see `%s --help`", err, commandOf(err))
+		return usageError(err)
 	}
 	return parsed.Run(&app{Terminal: terminal, ctx: context.Background(), dir: commands.Elem().FieldByName("Dir").String()})
 }
 
-// commandOf names the command that was being read when a usage error came up.
-func commandOf(err error) string {
-	if usage, ok := errors.AsType[*kong.ParseError](err); ok && usage.Context != nil && usage.Context.Selected() != nil {
-		return "agentrelay " + usage.Context.Selected().Path()
+// usageError adds to the parser's complaint an example of the command that was meant.
+func usageError(err error) error {
+	usage, ok := errors.AsType[*kong.ParseError](err)
+	if !ok || usage.Context == nil || usage.Context.Selected() == nil {
+		return fmt.Errorf("%w\nFor the commands, see `agentrelay --help`", err)
 	}
-	return "agentrelay"
+	command := usage.Context.Selected()
+	if _, examples, found := strings.Cut(command.Detail, "\n  agentrelay "); found {
+		example, _, _ := strings.Cut(examples, "\n")
+		err = fmt.Errorf("%w\nExample: agentrelay %s", err, example)
+	}
+	return fmt.Errorf("%w\nFor more, see `agentrelay %s --help`", err, command.Path())
 }

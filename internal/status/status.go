@@ -108,7 +108,7 @@ func (s Status) Lines() []string {
 	} else {
 		add("Daemon", "not reachable")
 	}
-	where := "not on this shell's PATH"
+	where := "for each run; `agentrelay env` puts a shell under them"
 	if s.UnderShims {
 		where = "on this shell's PATH"
 	}

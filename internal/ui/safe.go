@@ -16,6 +16,13 @@ func Safe(text string) string { return escape(text, "") }
 func SafeLines(text string) string { return escape(strings.ReplaceAll(text, "\r\n", "\n"), "\n\t") }
 
 func escape(text, keep string) string {
+	plain := 0
+	for plain < len(text) && ' ' <= text[plain] && text[plain] <= '~' {
+		plain++
+	}
+	if plain == len(text) {
+		return text
+	}
 	var out strings.Builder
 	for len(text) > 0 {
 		r, size := utf8.DecodeRuneInString(text)
@@ -37,10 +44,4 @@ func controls(r rune) bool {
 }
 
 // Brief is like [Safe], but keeps only as much as suits a line of a list.
-func Brief(text string) string {
-	const limit = 120
-	if short := fmt.Sprintf("%.*s", limit, text); len(short) < len(text) {
-		text = short + "…"
-	}
-	return Safe(text)
-}
+func Brief(text string) string { return Safe(Clip(text, 120)) }

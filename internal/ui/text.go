@@ -18,3 +18,14 @@ var colour = lazy.Regexp(`\x1b\[[0-9;]*m`)
 
 // Uncoloured returns text without a terminal's codes for colour and style.
 func Uncoloured(text string) string { return colour().ReplaceAllString(text, "") }
+
+// Clip returns text, or its first limit characters and an ellipsis.
+func Clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	if short := fmt.Sprintf("%.*s", limit, text); len(short) < len(text) {
+		return short + "…"
+	}
+	return text
+}

@@ -39,8 +39,10 @@ type Workspace struct {
 // Find returns the workspace that holds dir.
 func Find(dir string) (*Workspace, error) {
 	start, err := resolve(dir, ".")
-	if err != nil {
-		return nil, fmt.Errorf("%w; name a folder that exists", err)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, fmt.Errorf("there is no folder %s; name one that exists", dir)
+	} else if err != nil {
+		return nil, fmt.Errorf("%w; name a folder that you can enter", err)
 	}
 	tree, ok := Enclosing(start)
 	if !ok {
