@@ -52,6 +52,9 @@ func cmdlets() map[string]effect {
 		}),
 		"invoke-expression iex":    cmdlet("command;;", func(c call) value { return evaluates(c.with(c.named("command", pipedKey))) }),
 		"start-process saps start": cmdlet("filepath argumentlist; args workingdirectory verb windowstyle; wait nonewwindow", startsProcess),
+		"compress-archive expand-archive": cmdlet("path destinationpath; literalpath compressionlevel; force update", func(c call) value {
+			return copiesTree(c.with(texts(c.paths()), text(c.providerPath(c.named("destinationpath").text))))
+		}),
 		"start-bitstransfer": cmdlet("source destination;;", func(c call) value {
 			return downloads(c.with(c.named("source"), c.named("destination")))
 		}),
@@ -119,6 +122,21 @@ func bind(args []value, all, valued []string) []value {
 		bound = append(bound, arg)
 	}
 	return bound
+}
+
+// bindToFunction is bind for a function of the program.
+func bindToFunction(fn *function, args []value) []value {
+	names := make([]string, len(fn.params))
+	for i, param := range fn.params {
+		names[i] = strings.TrimPrefix(param.target.from, "$")
+	}
+	args = bind(append(args, unknown), names, names) // bind expects the pipeline's argument
+	for i := range args {
+		if args[i].key != "" {
+			args[i].key = "$" + args[i].key
+		}
+	}
+	return args[:len(args)-1]
 }
 
 // completed returns the name that typed is, or else the first that it starts.

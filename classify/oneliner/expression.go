@@ -51,7 +51,7 @@ func (r *reader) level(c *cursor, op string) int {
 	switch k := c.peek().kind; {
 	case k == word && r.Language.connectives[op], op == "|" && !r.Language.commands:
 		return loose
-	case k == operator && (op != "&" || !r.Language.commands):
+	case k == operator && (op != "&" && op != ">" || !r.Language.commands):
 		return levels[op]
 	}
 	return 0
@@ -76,6 +76,8 @@ func (r *reader) operate(c *cursor, left value, op string, level int) value {
 	}
 	right := r.binary(c, level+1)
 	switch op {
+	case "-join":
+		return joinsList(r.with(left.detached(), right))
 	case r.Language.concat:
 		return r.add(left, right)
 	case "<<":

@@ -2,6 +2,7 @@ package oneliner
 
 import (
 	"slices"
+	"strings"
 
 	"agentrelay/classify/action"
 )
@@ -159,7 +160,14 @@ func functionForm(r *reader, c *cursor) value {
 	if c.peek().kind != curlies {
 		return unknown
 	}
-	return r.declare(name, params, c.take().inside)
+	body := c.take().inside
+	if rest := body; r.Language.commands { // PowerShell's param(...) starts the body
+		rest.takeWhile(func() bool { return rest.is(";") || rest.peek().kind == brackets })
+		if strings.EqualFold(rest.text(rest.take().token), "param") {
+			params, body = r.parameters(rest.take().inside), rest
+		}
+	}
+	return r.declare(name, params, body)
 }
 
 func (r *reader) atArrow(c *cursor) bool { return r.Language.arrows && c.is("=>") }

@@ -88,6 +88,8 @@ var javascript = sync.OnceValue(func() *Language {
 
 			"fetch axios axios.{get,post,put,patch,delete,head,request} http.{get,request,connect} WebSocket ws EventSource": fetches,
 			"net.{connect,createConnection} Deno.connect{,Tls} Bun.connect":                                                  connectsSocket,
+			"axios.{create,extend}":                                  newClient,
+			clientType + ".{get,post,put,patch,delete,head,request}": requests(1),
 			"URL": resolvesURL,
 		}),
 	}

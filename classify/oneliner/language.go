@@ -58,9 +58,6 @@ type Language struct {
 	synonyms map[string]string
 }
 
-// String returns the language's name for people.
-func (l *Language) String() string { return l.name }
-
 // A blockStyle says how a language marks the body of a function or a loop.
 type blockStyle uint8
 

@@ -58,7 +58,10 @@ func forForm(r *reader, c *cursor) value {
 	first := head.takeWhile(func() bool { return !head.is("of") && !head.is("in") && !head.is("as") })
 	over := first
 	if head.accept("as") {
-		targets = r.targets(head)
+		if targets = r.targets(head.until("=>")); head.accept("=>") { // PHP's $key => $value
+			r.assign(listOf(targets), unknown)
+			targets = r.targets(head)
+		}
 	} else if head.take().kind != none {
 		targets, over = r.targets(first), head
 	}

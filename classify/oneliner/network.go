@@ -49,6 +49,27 @@ func fetches(c call) value {
 	return c.fetch(c.arg(0).text)
 }
 
+// newClient returns an HTTP client, whose text is its base URL.
+func newClient(c call) value {
+	if _, mocked := c.option("transport", "app"); mocked { // as in a test of a web application
+		return unknown
+	}
+	if base, ok := c.option("base_url", "baseURL", "prefixUrl"); ok {
+		return objectOf(clientType, base.text)
+	}
+	return objectOf(clientType, "")
+}
+
+// requests is the effect of a client's method whose URL is argument n.
+func requests(n int) effect {
+	return func(c call) value {
+		if base := c.arg(0).text; isURL(base) && !isURL(c.arg(n, "url").text) {
+			return c.fetch(base)
+		}
+		return fetches(c.from(n))
+	}
+}
+
 // downloads saves the URL in its first argument to the file in its second.
 func downloads(c call) value {
 	reply, file := fetches(c), c.arg(1, "filename", "out")

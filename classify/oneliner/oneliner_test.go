@@ -23,6 +23,7 @@ var (
 	pwsh = oneliner.PowerShell()
 
 	languages = []*oneliner.Language{py, js, rb, pl, php, pwsh}
+	names     = map[*oneliner.Language]string{py: "python", js: "node", rb: "ruby", pl: "perl", php: "php", pwsh: "pwsh"}
 )
 
 // A recorder is a host that lists what it is told, each thing once.
@@ -127,7 +128,7 @@ func TestRead(t *testing.T) {
 	t.Parallel()
 	for _, p := range programs {
 		if got := strings.Join(read(p.lang, p.source), "; "); got != p.want {
-			t.Errorf("%s: %s\n got %q\nwant %q", p.lang, p.source, got, p.want)
+			t.Errorf("%s\n got %q\nwant %q", p.source, got, p.want)
 		}
 	}
 }
@@ -170,7 +171,7 @@ func TestLargeProgramsAreReadToTheEnd(t *testing.T) {
 			size = 10 << 20
 		}
 		if got := read(p.lang, repeated(p.lang, p.first, p.line, size)); !slices.Equal(got, []string{"delete /w/z"}) {
-			t.Errorf("%s: %s: got %.200q", p.lang, p.line, got)
+			t.Errorf("%s: got %.200q", p.line, got)
 		}
 	}
 }
@@ -194,7 +195,7 @@ func TestPastALimitIsUnreadable(t *testing.T) {
 		{pwsh, strings.Repeat(`"$(`, n)},
 	} {
 		if got := read(p.lang, p.source); !slices.Contains(got, "unreadable") {
-			t.Errorf("%s: %.20q: got %.200q", p.lang, p.source, got)
+			t.Errorf("%.20q: got %.200q", p.source, got)
 		}
 	}
 }
@@ -228,13 +229,13 @@ func checkPlaces(t *testing.T, lang *oneliner.Language, source string) {
 	t.Helper()
 	defer func() {
 		if p := recover(); p != nil {
-			t.Fatalf("%s: %q: %v\n%s", lang, source, p, debug.Stack())
+			t.Fatalf("%s: %q: %v\n%s", names[lang], source, p, debug.Stack())
 		}
 	}()
 	for _, event := range read(lang, source) {
 		kind, path, _ := strings.Cut(event, " ")
 		if (kind == "write" || kind == "delete") && !strings.HasPrefix(path, "/") {
-			t.Errorf("%s: %q: %s", lang, source, event)
+			t.Errorf("%s: %q: %s", names[lang], source, event)
 		}
 	}
 }
@@ -263,7 +264,7 @@ func BenchmarkRead(b *testing.B) {
 func BenchmarkLarge(b *testing.B) {
 	for i, p := range large {
 		for _, megabytes := range []int{1, 10} {
-			b.Run(fmt.Sprintf("%d-%s/%dMB", i, p.lang, megabytes), func(b *testing.B) {
+			b.Run(fmt.Sprintf("%d-%s/%dMB", i, names[p.lang], megabytes), func(b *testing.B) {
 				source := repeated(p.lang, p.first, p.line, megabytes<<20)
 				b.SetBytes(int64(len(source)))
 				for b.Loop() {

@@ -75,7 +75,7 @@ var perl = sync.OnceValue(func() *Language {
 
 			"get getprint head": fetches,
 			"getstore mirror":   downloads,
-			"{HTTP.Tiny,LWP.UserAgent,Mojo.UserAgent}.new":       gives(objectOf(clientType, "")),
+			"{HTTP.Tiny,LWP.UserAgent,Mojo.UserAgent}.new":       newClient,
 			clientType + ".{get,post,post_form,put,delete,head}": after(1, fetches),
 			clientType + ".request":                              after(2, fetches),
 			clientType + ".mirror":                               after(1, downloads),

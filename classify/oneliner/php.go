@@ -11,18 +11,17 @@ func PHP() *Language { return php() }
 var php = sync.OnceValue(func() *Language {
 	return &Language{
 		name:         "PHP",
-		lineComments: []string{"//", "#"},
 		blockComment: [2]string{"/*", "*/"},
 		quotes: map[byte]quote{
 			'\'': {escapes: quoteOnly}, '"': {holes: variables}, '`': {holes: variables, makes: commandGroup},
 		},
 		sigils:  "$",
 		heredoc: "<<<",
-		literal: phpTag,
+		literal: phpLiteral,
 		concat:  ".",
 		members: setOf("-> ?-> ::"),
 		forms: table(map[string]form{
-			"function": functionForm, "foreach": forForm,
+			"function": functionForm, "fn": phpArrow, "foreach": forForm,
 			"new":                    skipped,
 			"return echo print else": returned,
 			"if elseif while switch": condition,
@@ -32,9 +31,11 @@ var php = sync.OnceValue(func() *Language {
 		}),
 		synonyms: table(map[string]string{"$_ENV $_SERVER": environment}),
 		properties: table(map[string]effect{
-			"STDIN":   stdin,
-			"$argv":   arguments("php"),
-			"__DIR__": workingDir,
+			"STDIN":               stdin,
+			"$argv":               arguments("php"),
+			"__DIR__":             workingDir,
+			"DIRECTORY_SEPARATOR": gives(text("/")),
+			"PHP_EOL":             gives(text("\n")),
 		}),
 		calls: table(map[string]effect{
 			"system exec shell_exec passthru popen": runsScript,
@@ -47,6 +48,12 @@ var php = sync.OnceValue(func() *Language {
 				c.setenv(name, v)
 				return unknown
 			},
+			"define": func(c call) value {
+				c.set(c.arg(0).text, c.arg(1))
+				return unknown
+			},
+			"array_map":      phpMap,
+			"str_replace":    func(c call) value { return replaces(c.with(c.arg(2), c.arg(0), c.arg(1))) },
 			"sprintf":        printsFormat,
 			"implode join":   joinsItems,
 			"base64_decode":  decodesBase64,
@@ -56,17 +63,23 @@ var php = sync.OnceValue(func() *Language {
 
 			"file_get_contents file readfile parse_ini_file": loads,
 			"stream_get_contents fread fgets":                plain,
-			"fopen": func(c call) value {
+			"fopen SplFileObject": func(c call) value {
 				if isURL(c.file()) {
 					return fetches(c)
 				}
 				return opens(c)
 			},
 			"file_put_contents": func(c call) value {
-				if c.arg(2).ref == "FILE_APPEND" {
+				if strings.Contains(c.arg(2, "flags").ref, "FILE_APPEND") {
 					return keeps(c)
 				}
 				return writes(c)
+			},
+			"error_log": func(c call) value {
+				if c.arg(1).text == "3" { // appends to a file
+					return keeps(c.from(2))
+				}
+				return unknown
 			},
 			"fwrite fputs":            outputs,
 			"unlink rmdir":            removes,
@@ -93,16 +106,37 @@ var php = sync.OnceValue(func() *Language {
 	}
 })
 
-// phpTag skips the tag that opens code, and the text from the one that closes it.
-func phpTag(l *lexer) bool {
+// phpLiteral skips the tag that opens code, the text from the one that closes it,
+// and a line comment, which that tag also ends.
+func phpLiteral(l *lexer) bool {
 	switch {
 	case l.has("<?php"):
 		l.pos += len("<?php")
 	case l.has("?>"):
 		l.emit(terminator, len("?>"))
 		l.pos = l.find("<?")
+	case l.has("//"), l.has("#") && !l.has("#["):
+		for l.pos < len(l.src) && l.at(0) != '\n' && !l.has("?>") {
+			l.pos++
+		}
 	default:
 		return false
 	}
 	return true
+}
+
+// phpArrow reads "fn (PARAMETERS) => BODY".
+func phpArrow(r *reader, c *cursor) value {
+	params := r.parameters(c.take().inside)
+	c.accept("=>")
+	return r.expressionFunction(c, params)
+}
+
+// phpMap is array_map, whose function may be given by name.
+func phpMap(c call) value {
+	callback := c.arg(0)
+	if callback.fn == nil {
+		callback = c.lookup(callback.text)
+	}
+	return each(c.with(c.arg(1), callback))
 }

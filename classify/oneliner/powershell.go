@@ -1,6 +1,7 @@
 package oneliner
 
 import (
+	"cmp"
 	"strings"
 	"sync"
 
@@ -23,7 +24,7 @@ var powershell = sync.OnceValue(func() *Language {
 		concat:       "+",
 		members:      setOf(". ::"),
 		keyword:      "=",
-		connectives:  setOf("-f -eq -ne -gt -ge -lt -le -and -or -like -notlike -match -notmatch -contains -in -is -replace -split -join"),
+		connectives:  setOf("* / % - -f -eq -ne -gt -ge -lt -le -and -or -like -notlike -match -notmatch -contains -in -is -replace -split -join"),
 		forms: table(map[string]form{
 			"function filter": functionForm, "foreach": forForm,
 			"if elseif while switch for until": condition,
@@ -53,7 +54,7 @@ var powershell = sync.OnceValue(func() *Language {
 			"diagnostics.process.start": func(c call) value {
 				return c.start(Command{Script: c.joinWith(" ", words(c.args...)).text})
 			},
-			"net.{webclient,http.httpclient}.new":    gives(objectOf(clientType, "")),
+			"net.{webclient,http.httpclient}.new":    newClient,
 			"net.{webrequest,httpwebrequest}.create": fetches,
 			"net.sockets.tcpclient.new":              connects("tcp"),
 			clientType + ".{downloadstring,downloaddata,openread,uploadstring,uploaddata,getasync,getstringasync,postasync}": after(1, fetches),
@@ -87,7 +88,8 @@ func powershellLiteral(l *lexer) bool {
 		l.push(parens, 2)
 	case c == '@' && next == '{':
 		l.push(curlies, 2)
-	case c == '$' && (isWordByte(next) || next == '{'):
+	case c == '$' && (isWordByte(next) || next == '{'),
+		c == '@' && isWordByte(next) && l.bareWordLength() == 1+l.wordLength(l.pos+1):
 		l.emit(variable, l.variableLength())
 	case attached && (c == '.' && isWordByte(next) || l.has("::")):
 		l.operator()
@@ -194,6 +196,10 @@ func (r *reader) stage(c *cursor, piped *value) value {
 			}
 			continue
 		}
+		if t := c.peek(); t.kind == variable && c.text(t)[0] == '@' {
+			args = appendItem(args, r.splatted(c.text(c.take().token)))
+			continue
+		}
 		isParameter := c.peek().kind == word && len(c.symbol()) > 1 && c.symbol()[0] == '-'
 		arg := r.commaList(c, r.argument(c)).detached()
 		if isParameter {
@@ -206,6 +212,11 @@ func (r *reader) stage(c *cursor, piped *value) value {
 		r.redirect(&redirects[i], v)
 	}
 	return v
+}
+
+// splatted returns the arguments that @name stands for.
+func (r *reader) splatted(name string) value {
+	return r.spreadOf(r.lookup("$" + strings.ToLower(name[1:])))
 }
 
 // parameterMark is the origin of an argument that is spelled like -Name.
@@ -255,15 +266,15 @@ func (r *reader) redirect(c *cursor, output value) {
 
 // command runs a function, a cmdlet or else a program.
 func (r *reader) command(name value, args []value, piped *value) value {
-	if name.fn != nil {
-		return r.replay(name.fn, args...)
-	}
 	if len(name.text) > maxPath {
 		return derived(name)
 	}
 	lower := strings.ToLower(name.text)
-	if fn := r.vars[lower].fn; fn != nil {
-		return r.replay(fn, args...)
+	if _, cmdlet, ok := strings.Cut(lower, `\`); ok && strings.HasPrefix(lower, "microsoft.powershell.") {
+		lower = cmdlet
+	}
+	if fn := cmp.Or(name.fn, r.vars[lower].fn); fn != nil {
+		return r.replay(fn, bindToFunction(fn, args)...)
 	}
 	input := text("") // a cmdlet gets it as its last argument
 	if piped != nil {

@@ -219,6 +219,11 @@ func (l *lexer) heredoc() bool {
 	}
 	start := min(l.resume, len(l.src))
 	end, resume := l.heredocEnd(start, tag)
+	if !l.lang.bareCalls { // PHP leaves out the indentation and the last line break
+		body := strings.TrimLeft(l.src[start:end], " \t")
+		start = end - len(body)
+		end = start + len(strings.TrimSuffix(body, "\n"))
+	}
 	whole, lineEnd := l.src, l.lineEnd
 	l.src, l.pos, l.resume = whole[:end], start, 0
 	l.quoted(q, "", "")

@@ -160,7 +160,7 @@ func (r *reader) item(c *cursor) value {
 	var key string
 	if next := c.second(); c.peek().kind == word && !c.is("lambda") &&
 		(next == ":" || next == "=>" && r.Language.bareCalls || next != "" && next == r.Language.keyword) {
-		key = c.text(c.take().token)
+		key = r.name(c, c.take().token)
 		c.take()
 	}
 	v := r.expression(c)

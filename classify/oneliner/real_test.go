@@ -2,12 +2,17 @@ package oneliner_test
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
+	"os"
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 	"testing"
 
+	"agentrelay/classify"
+	"agentrelay/classify/action"
 	"agentrelay/classify/oneliner"
 	"agentrelay/internal/rig"
 )
@@ -55,6 +60,20 @@ var dialects = []dialect{
 		decoys: []string{"# it's %s", "\n=pod\n\n%s\n\n=cut\n", "$x = <<'T';\nit's %s\nT", "$x = << 'T!';\n\"%s\nT!", "s/'/\"/; # %s", "y{'} {a}; # %s", "$x = $#y; $h{s} = $'; # %s"},
 		places: []string{"%s;", "%s if 1;", "if (1) { %s }", "sub { %s }->();", "$x = 4 / 2; %s; $x / 2;", "%%h = (y => %s);", "for my $i (1) { %s }"},
 	},
+	{
+		lang: php, command: []string{"php"},
+		standIn: "<?php namespace T; function system($s) { echo \"sh $s\\n\"; }\n", call: "system(%s)", concat: " . ",
+		quotes: []string{`'%s\n\''`, `"%s\x41\$"`, `'#%s'`, `"//%s ?>"`, `implode('-', ['%s', 'b'])`, `sprintf('%%s.', '%s')`, "<<<'T'\n%s\"\nT", "<<<T\n  %s'\n  T"},
+		decoys: []string{"# it's %s", "// it's %s", "/* ' %s */", "$x = <<<'T'\nit's %s\nT;", "$x = '%s';"},
+		places: []string{"%s;", "if (1) %s;", "(function () { %s; })();", "$x = ['a' => %s];", "$x = 4 / 2; @%s;", "// c ?><?php %s;", "#[A] function () {}; %s;", "try { %s; } finally {}"},
+	},
+	{
+		lang: pwsh, command: []string{"pwsh", "-NoProfile", "-Command", "iex ([Console]::In.ReadToEnd())"},
+		standIn: "function p($s) { [Console]::WriteLine('exec p|' + $s) }\n", call: "p (%s)", concat: " + ",
+		quotes: []string{`'%s''\'`, "\"%s`$`\"\"\"\"", `'#%s'`, `"%s$('b')"`, `('{0}-' -f '%s')`, `(('%s', 'b') -join '-')`, "@'\n%s\"'\n'@"},
+		decoys: []string{"# it's %s", "<# ' \n%s #>", "$x = @'\nit's %s\n'@", "$x = '%s'", "Write-Debug a#b # %s"},
+		places: []string{"%s", "if (1) { %s }", "& { %s }", "$x = @{ a = %s }", "$x = 4 / 2; %s", "1 | ForEach-Object {\n  %s\n}", "$x = \"$(%s)\"", "try { %s } catch {}"},
+	},
 }
 
 func (d dialect) program(random *rand.Rand) string {
@@ -73,22 +92,29 @@ func (d dialect) program(random *rand.Rand) string {
 	return b.String()
 }
 
+// run gives source to the real interpreter in dir, and returns what it prints.
+func (d dialect) run(t *testing.T, dir, source string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), rig.Need(t, d.command[0]), d.command[1:]...)
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off"}
+	cmd.Dir, cmd.Stdin = dir, strings.NewReader(source)
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	return string(out)
+}
+
 // TestAgreesWithInterpreters checks, on generated programs, that the reader finds
 // exactly the calls that the real interpreter makes, with the same text.
 func TestAgreesWithInterpreters(t *testing.T) {
 	t.Parallel()
 	for _, d := range dialects {
-		t.Run(d.lang.String(), func(t *testing.T) {
+		t.Run(names[d.lang], func(t *testing.T) {
 			t.Parallel()
-			rig.Need(t, d.command[0])
 			source := d.program(rand.New(rand.NewPCG(1, 2)))
-			cmd := exec.CommandContext(t.Context(), d.command[0], d.command[1:]...)
-			cmd.Dir, cmd.Stdin = t.TempDir(), strings.NewReader(d.standIn+source)
-			out, err := cmd.CombinedOutput()
-			if err != nil {
-				t.Fatalf("%v\n%s", err, out)
-			}
-			want, got := strings.Split(strings.TrimSpace(string(out)), "\n"), read(d.lang, source)
+			out := d.run(t, t.TempDir(), d.standIn+source)
+			want, got := strings.Split(strings.TrimSpace(out), "\n"), read(d.lang, source)
 			if slices.Equal(got, want) {
 				return
 			}
@@ -99,4 +125,56 @@ func TestAgreesWithInterpreters(t *testing.T) {
 			t.Errorf("from call %d:\n got %q\nwant %q", i, got[i:min(i+2, len(got))], want[i:min(i+2, len(want))])
 		})
 	}
+}
+
+// TestFindsTheFilesThatChange runs the programs in testdata, which only touch
+// their own folder, and compares what changed there with what is reported.
+func TestFindsTheFilesThatChange(t *testing.T) {
+	t.Parallel()
+	for file, lang := range map[string]*oneliner.Language{"files.php": php, "files.ps1": pwsh} {
+		t.Run(file, func(t *testing.T) {
+			t.Parallel()
+			data, err := os.ReadFile("testdata/" + file)
+			if err != nil {
+				t.Fatal(err)
+			}
+			source, dir := string(data), t.TempDir()
+			before := map[string]string{}
+			for i := range 50 {
+				for _, name := range []string{fmt.Sprint("old", i), fmt.Sprint("same", i)} {
+					if before[name] = "text"; os.WriteFile(dir+"/"+name, []byte("text"), 0o644) != nil {
+						t.Fatal("can't write", name)
+					}
+				}
+			}
+			d := dialects[slices.IndexFunc(dialects, func(d dialect) bool { return d.lang == lang })]
+			reported := map[string]bool{}
+			for _, a := range classify.Classify(classify.Request{Argv: []string{d.command[0]}, Stdin: source, Dir: dir}) {
+				if a.Kind == action.Write || a.Kind == action.Delete {
+					reported[strings.TrimPrefix(path.Clean(action.Show(a.Path)), dir+"/")] = true
+				}
+			}
+			out := d.run(t, dir, source)
+			entries, _ := os.ReadDir(dir)
+			changed := map[string]bool{}
+			for name := range before {
+				changed[name] = true
+			}
+			for _, entry := range entries {
+				now, _ := os.ReadFile(dir + "/" + entry.Name())
+				was, existed := before[entry.Name()]
+				if changed[entry.Name()] = true; existed && was == string(now) {
+					delete(changed, entry.Name())
+				}
+			}
+			if !maps.Equal(reported, changed) {
+				t.Errorf("changed, not reported: %q\nreported, not changed: %q\n%s", only(changed, reported), only(reported, changed), out)
+			}
+		})
+	}
+}
+
+// only returns the names in a that are not in b.
+func only(a, b map[string]bool) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(a)), func(name string) bool { return b[name] })
 }
