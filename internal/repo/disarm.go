@@ -53,8 +53,18 @@ var staysOutside = []string{
 	"symbolic-ref", "update-index", "update-ref", "var", "version", "write-tree",
 }
 
-// overrides returns the settings that leave subcommand only trusted programs.
-func (r *Repo) overrides(ctx context.Context, subcommand string) (Config, error) {
+// entersNested reports whether a command may start git in a nested repository.
+func entersNested(args []string) bool {
+	name, at := subcommand(args)
+	if safeFlags[name] == nil {
+		return !slices.Contains(staysOutside, name)
+	}
+	// The caller's flag comes after ours, and wins.
+	return slices.Contains(args[at:], "--ignore-submodules=none") || slices.Contains(args[at:], "--ignore-submodules=untracked")
+}
+
+// overrides returns the settings that leave a command only trusted programs.
+func (r *Repo) overrides(ctx context.Context, args []string) (Config, error) {
 	if err := r.checkCommonDir(); err != nil {
 		return nil, err
 	}
@@ -63,7 +73,7 @@ func (r *Repo) overrides(ctx context.Context, subcommand string) (Config, error)
 		return nil, err
 	}
 	untrusted := r.untrusted(config)
-	if safeFlags[subcommand] == nil && !slices.Contains(staysOutside, subcommand) {
+	if entersNested(args) {
 		nested, err := r.nestedOverrides(ctx, maxNesting)
 		if err != nil {
 			return nil, err

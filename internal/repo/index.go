@@ -103,7 +103,9 @@ func (x Index) feed(ctx context.Context, list []string, args ...string) error {
 		return err
 	}
 	defer input.Close()
-	defer os.Remove(input.Name())
+	if err := os.Remove(input.Name()); err != nil { // now nothing else can write to it
+		return err
+	}
 	if _, err := input.WriteAt([]byte(strings.Join(list, "\x00")+"\x00"), 0); err != nil {
 		return err
 	}

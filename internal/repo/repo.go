@@ -110,7 +110,7 @@ func (r *Repo) Run(ctx context.Context, c Command) ([]byte, error) {
 	if name == "config" {
 		return r.start(ctx, c)
 	}
-	overrides, err := r.overrides(ctx, name)
+	overrides, err := r.overrides(ctx, c.Args)
 	if err != nil {
 		return nil, err
 	}

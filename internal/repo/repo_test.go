@@ -23,7 +23,7 @@ const (
 func TestPlantedProgramsNeverRun(t *testing.T) {
 	t.Parallel()
 	commands := [][]string{
-		{"status"}, {"diff", "HEAD"}, {"add", "-A"}, {"commit", "-m", "x"}, {"log", "-p"}, {"reset", "--keep", "HEAD^"},
+		{"status"}, {"status", "--ignore-submodules=none"}, {"diff", "HEAD"}, {"add", "-A"}, {"commit", "-m", "x"}, {"log", "-p"}, {"reset", "--keep", "HEAD^"},
 		{"worktree", "add", "../there"}, {"cat-file", "-p", strings.Repeat("1", 40)},
 	}
 	for name, plant := range map[string]string{

@@ -43,6 +43,9 @@ type Item struct {
 	Repository, Inside bool
 }
 
+// OnlyStaged reports whether the index has a version that is neither in HEAD nor on disk.
+func (i Item) OnlyStaged() bool { return i.Unstaged && i.Index.IsBlob() && i.Index != i.Head }
+
 // Find returns the item for path.
 func (l *Listing) Find(path Path) (Item, bool) {
 	i, ok := slices.BinarySearchFunc(l.Items, path, func(item Item, p Path) int { return cmp.Compare(item.Path, p) })
@@ -74,21 +77,7 @@ func (x Index) list(ctx context.Context, depth int) (*Listing, error) {
 		return nil, err
 	}
 	items := l.parse(out)
-	for _, s := range special {
-		item, listed := items[s.Path]
-		if !listed {
-			item = s
-		}
-		item.Hiding = s.Hiding
-		if s.Index.Mode == Gitlink {
-			l.Nested = append(l.Nested, s.Path)
-		} else if _, err := os.Lstat(filepath.Join(x.repo.Root, string(s.Path))); err == nil || !slices.Contains(s.Hiding, skipWorktree) {
-			item.Unstaged = true
-		}
-		if listed || item.Unstaged {
-			items[s.Path] = item
-		}
-	}
+	l.addSpecial(x.repo.Root, items, special)
 	for _, item := range items {
 		l.Items = append(l.Items, item)
 		if item.Repository && item.Index.Mode != Gitlink {
@@ -101,6 +90,25 @@ func (x Index) list(ctx context.Context, depth int) (*Listing, error) {
 	slices.SortStableFunc(l.Items, func(a, b Item) int { return cmp.Compare(a.Path, b.Path) })
 	l.Items = slices.CompactFunc(l.Items, func(a, b Item) bool { return a.Path == b.Path })
 	return l, nil
+}
+
+// addSpecial completes items with the entries from [Index.special].
+func (l *Listing) addSpecial(root string, items map[Path]Item, special []Item) {
+	for _, s := range special {
+		item, listed := items[s.Path]
+		if !listed {
+			item = s
+		}
+		item.Hiding = s.Hiding
+		if s.Index.Mode == Gitlink {
+			l.Nested = append(l.Nested, s.Path)
+		} else if _, err := os.Lstat(filepath.Join(root, string(s.Path))); err == nil || !slices.Contains(s.Hiding, skipWorktree) {
+			item.Unstaged = true
+		}
+		if listed || item.Unstaged {
+			items[s.Path] = item
+		}
+	}
 }
 
 func (l *Listing) parse(out []byte) map[Path]Item {
@@ -188,11 +196,11 @@ func (x Index) special(ctx context.Context, stamp string) ([]Item, error) {
 	}
 	hiding := map[string][]string{"h": {"--assume-unchanged"}, "S": {skipWorktree}, "s": {"--assume-unchanged", skipWorktree}}
 	var items []Item
-	for _, record := range records(out) { // tag mode id stage \t path
+	for record := range strings.SplitSeq(string(out), "\x00") { // tag mode id stage \t path
 		if strings.HasPrefix(record, "H 1") && record[3] != '6' {
 			continue
 		}
-		about, path, _ := strings.Cut(record, "\t")
+		about, path, _ := strings.Cut(strings.Clone(record), "\t") // what is remembered must not hold on to the rest
 		if f := strings.Fields(about); len(f) == 4 && f[3] == "0" {
 			entry := entryOf(f[1], f[2])
 			items = append(items, Item{Path: Path(path), Head: entry, Index: entry, Hiding: hiding[f[0]]})
