@@ -171,7 +171,7 @@ func (l *linker) file(from, to string) error {
 		return err
 	}
 	_, err = io.Copy(copied, source)
-	if err := errors.Join(err, copied.Close()); err != nil {
+	if err := errors.Join(err, copied.Sync(), copied.Close()); err != nil {
 		return errors.Join(err, os.Remove(copied.Name()))
 	}
 	return os.Rename(copied.Name(), to)

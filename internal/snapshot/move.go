@@ -1,6 +1,10 @@
 package snapshot
 
-import "agentrelay/internal/repo"
+import (
+	"errors"
+
+	"agentrelay/internal/repo"
+)
 
 // Relocate has the snapshots follow their worktrees. moved gives each old root's
 // new place. A damaged snapshot stays as it is.
@@ -16,7 +20,7 @@ func (s *Store) Relocate(moved func(root string) string) error {
 				}
 			}
 		}
-		return err
+		return errors.Join(err, s.sync())
 	})
 }
 

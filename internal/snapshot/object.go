@@ -10,8 +10,11 @@ import (
 	"io"
 	"os"
 	"sync"
+	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
+
+	"agentrelay/internal/activity"
 )
 
 func header(kind plumbing.ObjectType, data []byte) []byte {
@@ -30,18 +33,12 @@ func Sum(content []byte) string { return objectID(plumbing.BlobObject, content) 
 
 func objectName(id string) string { return "objects/" + id[:2] + "/" + id[2:] }
 
-// Has reports whether the store holds the content with this sum.
-func (s *Store) Has(sum string) bool {
-	if !plumbing.IsHash(sum) {
+// Has reports whether the store holds the object with this id, and it passes its
+// checksum. One that a power cut has torn is written again when it is next saved.
+func (s *Store) Has(id string) bool {
+	if !plumbing.IsHash(id) {
 		return false
 	}
-	info, err := os.Stat(s.path(objectName(sum)))
-	return err == nil && info.Size() > 0 // a power cut can leave an empty file
-}
-
-// intact reports whether an object is there and passes its checksum. One that does
-// not is written again, or each later snapshot of that content would be lost too.
-func (s *Store) intact(id string) bool {
 	file, err := os.Open(s.path(objectName(id)))
 	if err != nil {
 		return false
@@ -59,19 +56,28 @@ var compressors = sync.Pool{New: func() any {
 	return w
 }}
 
+// writeBack is how long the kernel may keep a written file from the disk.
+const writeBack = time.Minute
+
 // put writes a loose object. A command waits for this, so it compresses for
 // speed and may run in parallel, neither of which go-git's writer offers.
 func (s *Store) put(kind plumbing.ObjectType, data []byte) (string, error) {
 	id := objectID(kind, data)
-	if s.intact(id) {
+	if s.Has(id) {
+		if at, _ := activity.Changed(s.path(objectName(id))); time.Since(at) < writeBack {
+			s.changed(objectName(id)) // its writer may have died before it synced
+		}
 		return id, nil
+	}
+	if err := os.Mkdir(s.path("objects", id[:2]), 0o700); err == nil {
+		s.changed("objects/" + id[:2])
 	}
 	var packed bytes.Buffer
 	w := compressors.Get().(*zlib.Writer)
 	w.Reset(&packed)
 	_, err1 := w.Write(header(kind, data))
 	_, err2 := w.Write(data)
-	err := errors.Join(err1, err2, w.Close(), os.MkdirAll(s.path("objects", id[:2]), 0o700))
+	err := errors.Join(err1, err2, w.Close())
 	w.Reset(nil)
 	compressors.Put(w)
 	if err != nil {

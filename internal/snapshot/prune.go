@@ -2,6 +2,8 @@ package snapshot
 
 import (
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -23,19 +25,41 @@ func (s *Store) Unpin(id string) error {
 	return nil
 }
 
+// UnpinAbandoned unpins the snapshots that have been pinned for over a day and are
+// not among open. A process that was killed leaves such pins behind.
+func (s *Store) UnpinAbandoned(open []string) error {
+	pins, err := namesIn(s.path("pins"))
+	for _, id := range pins {
+		if info, bad := os.Stat(s.path("pins", id)); bad == nil && time.Since(info.ModTime()) > abandoned && !slices.Contains(open, id) {
+			err = errors.Join(err, s.Unpin(id))
+		}
+	}
+	return err
+}
+
+// abandoned is the age at which a pin or a scratch file is taken to be forgotten.
+const abandoned = 24 * time.Hour
+
 // keepWithinLimits adds what was written to the running total, and prunes when
 // that or the count of snapshots is over the limit.
 func (s *Store) keepWithinLimits(count int) error {
-	text, _ := os.ReadFile(s.path("usage")) // a new store has none
-	usage, _ := strconv.ParseInt(string(text), 10, 64)
-	usage += s.written.Swap(0)
-	if usage > s.Limits.Bytes || count > s.Limits.Snapshots {
-		var err error
+	file, err := os.OpenFile(s.path("usage"), os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	text, _ := io.ReadAll(file)
+	usage, err := strconv.ParseInt(string(text), 10, 64)
+	unknown := err != nil && count > 1 // a new store has no total, and a power cut may leave none
+	if usage += s.written.Swap(0); unknown || usage > s.Limits.Bytes || count > s.Limits.Snapshots {
 		if usage, err = s.prune(); err != nil {
 			return err
 		}
 	}
-	return s.replace("usage", []byte(strconv.FormatInt(usage, 10)))
+	// In place, since ext4 starts to write a file out when it replaces another.
+	total := fmt.Appendf(nil, "%019d", usage)
+	_, err = file.WriteAt(total, 0)
+	return errors.Join(err, file.Truncate(int64(len(total))))
 }
 
 // holdings is the files that some snapshots need, by name in the store, with
@@ -139,7 +163,7 @@ func (s *Store) sweep(storage *filesystem.Storage, kept holdings) error {
 func (s *Store) sweepTemp() {
 	entries, _ := os.ReadDir(s.path("tmp"))
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > abandoned {
 			_ = os.RemoveAll(s.path("tmp", entry.Name())) // the next sweep tries again
 		}
 	}

@@ -26,7 +26,8 @@ const (
 func (s *Store) ids() ([]string, error) { return numbered(s.path(snapshotRefs)) }
 
 // record stores snap, whose blobs are in the store, under the next id. The ref
-// comes last, so a snapshot is listed only once it is whole.
+// comes last, so a snapshot is listed only once it is whole. One that holds files
+// is on disk when this returns.
 func (s *Store) record(snap *Snapshot, blobs []string, pin bool) error {
 	ids, err := s.ids()
 	if err != nil {
@@ -48,6 +49,11 @@ func (s *Store) record(snap *Snapshot, blobs []string, pin bool) error {
 	}
 	if err := s.replace(snapshotRefs+snap.ID, []byte(commit+"\n")); err != nil {
 		return err
+	}
+	if len(blobs) > 0 {
+		if err := s.sync(); err != nil {
+			return err
+		}
 	}
 	return s.keepWithinLimits(len(ids) + 1)
 }
@@ -77,6 +83,8 @@ func (s *Store) writeCommit(snap *Snapshot, blobs []string) (string, error) {
 // ErrNotFound is the error for a snapshot that does not exist.
 var ErrNotFound = errors.New("there is no snapshot")
 
+var errDamaged = errors.New("is damaged")
+
 func (s *Store) commit(storage *filesystem.Storage, id string) (*object.Commit, error) {
 	missing := fmt.Errorf("%w %q; `agentrelay snapshots` lists them", ErrNotFound, id)
 	if _, err := strconv.Atoi(id); err != nil {
@@ -90,7 +98,7 @@ func (s *Store) commit(storage *filesystem.Storage, id string) (*object.Commit, 
 	}
 	commit, err := object.GetCommit(storage, plumbing.NewHash(strings.TrimSpace(string(target))))
 	if err != nil {
-		return nil, fmt.Errorf("snapshot %s is damaged: %w", id, err)
+		return nil, fmt.Errorf("snapshot %s %w: %w", id, errDamaged, err)
 	}
 	return commit, nil
 }
@@ -111,7 +119,7 @@ func (s *Store) Load(id string) (*Snapshot, error) {
 	}
 	var snap Snapshot
 	if err := decodeManifest(commit, &snap); err != nil {
-		return nil, fmt.Errorf("snapshot %s is damaged: %w", id, err)
+		return nil, fmt.Errorf("snapshot %s %w: %w", id, errDamaged, err)
 	}
 	if snap.Version != Version {
 		return nil, fmt.Errorf("snapshot %s has format %d, and this AgentRelay reads %d; use the version that saved it", id, snap.Version, Version)

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -94,9 +95,12 @@ func (t *Tree) choose(ctx context.Context, id string, wanted repo.PathSet) (*sel
 			ids = append(ids, summary.ID)
 		}
 	}
+	named := id != ""
 	for _, id := range ids {
 		snap, err := t.Store.Load(id)
-		if err != nil {
+		if errors.Is(err, errDamaged) && !named { // the power failed before its command ran
+			continue
+		} else if err != nil {
 			return nil, err
 		}
 		if string(snap.Root) != t.Repo.Root {

@@ -238,3 +238,22 @@ func TestRecover(t *testing.T) {
 		p.Sh("git fsck --strict && git rev-parse recovered/" + id + "/heads/topic && git log --format=%s").Prints(tip + "\nFresh\n")
 	}
 }
+
+// A power cut can leave any file that was being written empty, or cut short.
+func TestATornSnapshotHarmsNoOther(t *testing.T) {
+	t.Parallel()
+	for _, files := range []string{"objects", "refs", "usage"} {
+		for _, size := range []string{"0", "20"} {
+			p := newProject(t, "echo old >a; seq 1000 >b")
+			p.save("a")
+			p.Sh("find ../store -type f -exec touch -d yesterday {} +").OK()
+			p.save("b")
+			p.Sh("find ../store/" + files + " -type f -mmin -60 -exec truncate -s " + size + " {} +; rm a").OK()
+			p.restore("", "a")
+			p.save("b")
+			p.Sh("rm b").OK()
+			p.restore("", "b")
+			p.Sh("cat a; wc -l <b").Prints("old\n1000\n")
+		}
+	}
+}

@@ -11,11 +11,13 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"syscall"
 
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing/cache"
 	"github.com/go-git/go-git/v5/storage/filesystem"
 	"github.com/gofrs/flock"
+	"golang.org/x/sync/errgroup"
 )
 
 // Limits bound a store.
@@ -38,6 +40,8 @@ type Store struct {
 	mu     sync.Mutex
 	// written counts the bytes added since the usage file was brought up to date.
 	written atomic.Int64
+	// unsynced holds the names of the files and folders that were changed under the lock.
+	unsynced sync.Map
 }
 
 // Open returns the store in dir, which is made when it is first written to.
@@ -64,7 +68,40 @@ func (s *Store) locked(change func() error) error {
 		return fmt.Errorf("locking the snapshot store: %w", err)
 	}
 	defer lock.Close()
+	defer s.unsynced.Clear()
 	return change()
+}
+
+// sync waits until what was written under the lock is on disk. The calls overlap, so
+// that the file system can serve many with one commit of its journal. No order is
+// needed: the command that a snapshot is for starts only afterwards, and a reader
+// checks what it reads.
+func (s *Store) sync() error {
+	var group errgroup.Group
+	group.SetLimit(32)
+	for name := range s.unsynced.Range {
+		group.Go(func() error { return syncFile(s.path(name.(string))) })
+	}
+	return group.Wait()
+}
+
+func syncFile(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	// Some file systems can't sync a folder.
+	if err := file.Sync(); !errors.Is(err, syscall.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
+		return err
+	}
+	return nil
+}
+
+// changed notes a file for [Store.sync], with the folder that names it.
+func (s *Store) changed(name string) {
+	s.unsynced.Store(name, true)
+	s.unsynced.Store(filepath.Dir(name), true)
 }
 
 func (s *Store) create() error {
@@ -76,6 +113,9 @@ func (s *Store) create() error {
 			return fmt.Errorf("making the snapshot store: %w", err)
 		}
 	}
+	if err := errors.Join(syncFile(s.path("refs")), syncFile(s.dir), syncFile(filepath.Dir(s.dir))); err != nil {
+		return fmt.Errorf("making the snapshot store: %w", err)
+	}
 	return s.replace("HEAD", []byte("ref: refs/heads/none\n"))
 }
 
@@ -86,6 +126,7 @@ func (s *Store) replace(name string, data []byte) error {
 		_ = os.Remove(temp) // it may not have been made
 		return err
 	}
+	s.changed(name)
 	return os.Rename(temp, s.path(name))
 }
 
@@ -110,6 +151,9 @@ func (s *Store) key() ([]byte, error) {
 	}
 	defer os.RemoveAll(dir)
 	if err := os.WriteFile(dir+"/key", []byte(rand.Text()), 0o600); err != nil {
+		return nil, err
+	}
+	if err := syncFile(dir + "/key"); err != nil { // an empty key would hide nothing
 		return nil, err
 	}
 	if err := os.Link(dir+"/key", s.path("key")); err != nil && !errors.Is(err, fs.ErrExist) {

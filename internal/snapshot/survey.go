@@ -64,7 +64,7 @@ func (t *Tree) survey(ctx context.Context, roots []repo.Path, staged bool) (c Co
 	wanted := repo.SetOf(roots...)
 	c.Staged = repo.Entries{}
 	for _, item := range listing.Items {
-		if staged && wanted.Covers(item.Path) && item.Unstaged && item.Index.IsBlob() && item.Index != item.Head {
+		if staged && wanted.Covers(item.Path) && item.OnlyStaged() {
 			c.Staged[item.Path] = item.Index
 		}
 	}
