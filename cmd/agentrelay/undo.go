@@ -44,22 +44,25 @@ func (c *undoCmd) undo(a *app) error {
 			d.Dir, redo = holder, "agentrelay -C "+words.Quote(holder)+" undo --redo"
 		}
 	}
-	r := unit.Reversal{Commit: c.Commit, Redo: c.Redo, Revert: c.Revert}
-	if r.Seen, err = api.Undo.Call(a.ctx, d.State, d.Dir, r, nil); err != nil {
+	r := unit.Reversal{Commit: c.Commit, Redo: c.Redo, Revert: c.Revert, Agreed: c.Answer.Yes}
+	move, err := api.Undo.Call(a.ctx, d.State, d.Dir, r, nil)
+	if err != nil {
 		return err
 	}
 	heading, done := "to take back", "Undone. `"+redo+"` puts it back."
 	if c.Redo {
 		heading, done = "to put back", "Put back."
 	}
-	preview(d, heading, r.Seen)
-	if err := c.Answer.confirm(a, "Go ahead?"); err != nil {
-		return err
+	if preview(d, heading, move); !move.Applied {
+		if err := c.Answer.confirm(a, "Go ahead?"); err != nil {
+			return err
+		}
+		r.Seen = move
+		if move, err = api.Undo.Call(a.ctx, d.State, d.Dir, r, nil); err != nil {
+			return err
+		}
 	}
-	move, err := api.Undo.Call(a.ctx, d.State, d.Dir, r, nil)
-	if err != nil {
-		return err
-	} else if c.Output.JSON {
+	if c.Output.JSON {
 		return a.JSON(move)
 	}
 	a.Print("%s", done)

@@ -27,10 +27,18 @@ func (w *Workspace) AgentCommit(ctx context.Context, b *Baseline, file string) (
 		return nil, err
 	}
 	swept, err := j.swept(ctx, s)
-	if err == nil && len(swept) == 0 && !slices.Contains(b.CommittedOn, s.listing.Head) {
+	if err != nil || len(swept) > 0 {
+		return repo.Strings(swept), err
+	}
+	if !slices.Contains(b.CommittedOn, s.listing.Head) {
 		b.CommittedOn = append(b.CommittedOn, s.listing.Head)
 	}
-	return repo.Strings(swept), err
+	for _, item := range s.listing.Items {
+		if _, owned := b.find(item.Path); owned && item.Index != item.Head && !slices.Contains(b.CommittedIn, item.Path) {
+			b.CommittedIn = append(b.CommittedIn, item.Path)
+		}
+	}
+	return nil, nil
 }
 
 func (j *job) swept(ctx context.Context, s *Scan) ([]repo.Path, error) {
@@ -85,7 +93,23 @@ func (w *Workspace) commitsOf(ctx context.Context, s *Scan) (commits []string, b
 		if c.ours() || len(c.parents) > 1 || !b.Solo && !slices.Contains(b.CommittedOn, c.parent()) {
 			break
 		}
+		if owners, err := w.holdsOwners(ctx, b, c); owners || err != nil {
+			return commits, base, err
+		}
 		commits, base = append(commits, c.Commit), c.parent()
 	}
 	return commits, base, err
+}
+
+// holdsOwners reports whether c changes a file of the owner's that the agent was not
+// seen to commit. Then the owner made it, after a commit of the agent's had failed.
+func (w *Workspace) holdsOwners(ctx context.Context, b *Baseline, c commit) (bool, error) {
+	if len(b.Owned) == 0 {
+		return false, nil
+	}
+	changes, err := w.repo.Diff(ctx, c.parent(), c.Commit)
+	return slices.ContainsFunc(changes, func(change repo.Change) bool {
+		o, owned := b.find(change.Path)
+		return owned && o.Head == change.From && !slices.Contains(b.CommittedIn, change.Path)
+	}), err
 }

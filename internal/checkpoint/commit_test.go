@@ -20,6 +20,13 @@ func TestWhatIsCommitted(t *testing.T) {
 		{"clean tree", ":", "echo x >new; rm b; chmod +x a", "a: 100755 b: gone new: +x", "", " |  | "},
 		{"other files", mixed, "echo x >new", "new: +x", "", mixedState},
 		{"one file", mixed, agent, "a: +agent", "", mixedState},
+		{"the next line", mixed, "sed -i 11s/.*/agent/ a", "a: +agent", "", mixedState},
+		{"around a staged line", mixed, "sed -i '1s/.*/one/; 3s/.*/three/' a", "a: +one +three", "", mixedState},
+		{"added after the owner's lines", "echo owner >>a; git add a", "echo agent >>a", "a: +agent", "", "a: +owner |  | "},
+		{"added before the owner's lines", "echo owner >>a", "sed -i '30a agent' a", "", "a", " | a: +agent +owner | "},
+		{"added among the owner's lines", "echo one >>a; echo two >>a", "sed -i '31a agent' a", "", "a", " | a: +one +agent +two | "},
+		{"added to a line with no end", "printf owner >>a", "echo ' and agent' >>a", "", "a", " | a: +owner and agent | "},
+		{"the owner's deleted line put back", "sed -i 5d a", "sed -i -e '4a 5' -e '4a agent' a", "", "a", " | a: +agent | "},
 		{"add -A", mixed, agent + "; git add -A", "a: +agent", "", mixedState},
 		{"add -A and nothing else", mixed, "git add -A", "", "", mixedState},
 		{"reset", mixed, agent + "; git reset -q", "a: +agent", "", mixedState},
@@ -214,6 +221,19 @@ func TestOwnerCommitsDuringTheUnit(t *testing.T) {
 	u.done("sed -i 2s/.*/agent/ a")
 	u.same("committed", u.diff(owners, "HEAD"), "a: +agent")
 	u.same("uncommitted", u.uncommitted(), " |  | mine")
+	u.undo()
+	u.same("HEAD", u.Git("rev-parse", "HEAD"), owners)
+}
+
+func TestOwnerCommitsAfterTheAgentFailedTo(t *testing.T) {
+	t.Parallel()
+	u := begin(project(t), "sed -i 2s/.*/owner/ a")
+	u.Sh("echo x >new; git add new").OK()
+	_, err := u.w.AgentCommit(t.Context(), u.b, "")
+	u.must(err)
+	u.Git("commit", "-qm", "The owner's", "a")
+	owners := u.Git("rev-parse", "HEAD")
+	u.done(":")
 	u.undo()
 	u.same("HEAD", u.Git("rev-parse", "HEAD"), owners)
 }

@@ -1,11 +1,14 @@
 package checkpoint
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"agentrelay/internal/repo"
 	"agentrelay/internal/snapshot"
@@ -33,6 +36,10 @@ type Move struct {
 	Snapshot string `json:"snapshot,omitempty"`
 
 	name string
+	// stacks says that the changes were once made on top of the owner's. See [job.stack].
+	stacks bool
+	// crossing is from the latest preview.
+	crossing *crossing
 	// before runs first, and may change To for a commit with the same tree. after runs last.
 	before, after func(context.Context) error
 }
@@ -54,15 +61,21 @@ func (w *Workspace) preview(ctx context.Context, m *Move) (*Move, error) {
 		return nil, err
 	}
 	defer j.end()
-	if _, err := j.cross(ctx, m); err != nil {
+	if m.crossing, err = j.cross(ctx, m); err != nil {
 		return nil, err
 	}
 	return m, nil
 }
 
 func (j *job) cross(ctx context.Context, m *Move) (*crossing, error) {
+	var changes []repo.Change
+	var meanwhile errgroup.Group
+	meanwhile.Go(func() (err error) {
+		changes, err = j.repo.Diff(ctx, m.From, m.To)
+		return err
+	})
 	listing, err := j.repo.OwnIndex("").List(ctx)
-	if err != nil {
+	if err := cmp.Or(err, meanwhile.Wait()); err != nil {
 		return nil, err
 	}
 	if err := j.settled(listing); err != nil {
@@ -70,10 +83,6 @@ func (j *job) cross(ctx context.Context, m *Move) (*crossing, error) {
 	}
 	if listing.Head != m.From {
 		return nil, errMoved
-	}
-	changes, err := j.repo.Diff(ctx, m.From, m.To)
-	if err != nil {
-		return nil, err
 	}
 	c := &crossing{staging: staging{entries: repo.Entries{}}, shared: repo.Entries{}}
 	var dirty []repo.Change
@@ -99,7 +108,7 @@ func (j *job) cross(ctx context.Context, m *Move) (*crossing, error) {
 	var lost []repo.Path
 	for _, change := range dirty {
 		item, _ := listing.Find(change.Path)
-		if ok, err := j.crossShared(ctx, c, change, item, onDisk[change.Path]); err != nil {
+		if ok, err := j.crossShared(ctx, m, c, change, item, onDisk[change.Path]); err != nil {
 			return nil, err
 		} else if !ok {
 			lost = append(lost, change.Path)
@@ -123,8 +132,8 @@ func (j *job) isIgnoredFile(listing *repo.Listing, path repo.Path) bool {
 }
 
 // crossShared makes a change in a file that has uncommitted ones, if they don't overlap.
-func (j *job) crossShared(ctx context.Context, c *crossing, change repo.Change, item repo.Item, f worktreeFile) (bool, error) {
-	staged, ok, err := j.merge(ctx, change.From, item.Index, change.To)
+func (j *job) crossShared(ctx context.Context, m *Move, c *crossing, change repo.Change, item repo.Item, f worktreeFile) (bool, error) {
+	staged, ok, err := j.combine(ctx, change.From, item.Index, change.To, m.stacks)
 	if !ok {
 		return false, err
 	}
@@ -132,7 +141,7 @@ func (j *job) crossShared(ctx context.Context, c *crossing, change repo.Change, 
 	if c.shared[change.Path] = change.To; change.From.Mode == repo.Gitlink || change.To.Mode == repo.Gitlink {
 		return true, nil // git does not move a submodule's checkout either
 	}
-	merged, ok, err := j.merge(ctx, change.From, f.entry, change.To)
+	merged, ok, err := j.combine(ctx, change.From, f.entry, change.To, m.stacks)
 	switch {
 	case f.entry == change.From:
 		c.shared[change.Path], c.clean = change.From, append(c.clean, change)
@@ -161,81 +170,4 @@ func (j *job) obstacles(c *crossing, listing *repo.Listing) (paths []repo.Path) 
 		}
 	}
 	return append(paths, collisions(c.entries, staged)...)
-}
-
-// Apply makes a previewed move, after a snapshot of the files that it changes.
-// It checks everything again, and declines if the move is no longer safe.
-func (w *Workspace) Apply(ctx context.Context, m *Move) error {
-	j, err := w.start()
-	if err != nil {
-		return err
-	}
-	defer j.end()
-	if m.before != nil {
-		if err := m.before(ctx); err != nil {
-			return err
-		}
-	}
-	c, err := j.cross(ctx, m)
-	if err != nil {
-		return err
-	}
-	content := snapshot.Content{Reason: m.name, Staged: repo.Entries{}}
-	for _, path := range m.Files {
-		content.Paths = append(content.Paths, repo.Path(path))
-	}
-	for _, item := range c.was {
-		if item.Unstaged && item.Index != item.Head {
-			content.Staged[item.Path] = item.Index
-		}
-	}
-	if m.Snapshot, err = w.files.SaveBefore(ctx, content, c.edits); err != nil {
-		return err
-	}
-	if err := j.reset(ctx, m, c); err != nil {
-		return err
-	}
-	m.Applied, ctx = true, context.WithoutCancel(ctx)
-	if err := j.finish(ctx, c); err != nil || m.after == nil {
-		return err
-	}
-	return m.after(ctx)
-}
-
-// reset runs "git reset --keep" on a copy of the index. On the real one it would
-// unstage the owner's work, and refuse a file that both edited.
-func (j *job) reset(ctx context.Context, m *Move, c *crossing) error {
-	index, err := j.repo.CopyIndex(j.name())
-	if err != nil {
-		return err
-	}
-	if err := index.Set(ctx, c.shared); err != nil {
-		return err
-	}
-	if _, err := index.Output(ctx, "update-index", "-q", "--ignore-submodules", "--refresh"); err != nil {
-		return err
-	}
-	return j.publish(ctx, &c.staging, func(ctx context.Context) error {
-		_, err := index.Output(ctx, "reset", "--quiet", "--keep", m.To, "--")
-		return err
-	})
-}
-
-// finish edits the shared files, and tells the index what git did to the others.
-func (j *job) finish(ctx context.Context, c *crossing) error {
-	if err := snapshot.Apply(j.repo.Root, c.edits); err != nil {
-		return err
-	}
-	var sparse []repo.Path
-	for _, change := range c.clean {
-		if _, err := os.Lstat(filepath.Join(j.repo.Root, string(change.Path))); err != nil && change.To.Exists() && c.entries[change.Path].Exists() {
-			sparse = append(sparse, change.Path)
-		}
-	}
-	index := j.repo.OwnIndex(j.temp)
-	if err := j.whenUnlocked(func() error { return index.Mark(ctx, "--skip-worktree", sparse) }); err != nil {
-		return err
-	}
-	_, _ = index.Output(ctx, "update-index", "-q", "--ignore-submodules", "--refresh") // only saves later commands time
-	return nil
 }

@@ -34,6 +34,30 @@ func TestUndoRefusesToDiscard(t *testing.T) {
 	}
 }
 
+func TestUndoAndRedoNextToTheOwnersLines(t *testing.T) {
+	t.Parallel()
+	u := begin(project(t), mixed+"; echo owner >>a")
+	was := u.Read("a") + u.Git("show", ":a")
+	u.done("sed -i '3s/.*/three/; 9d' a; echo agent >>a")
+	u.same("committed", u.diff(u.b.Head, "HEAD"), "a: +three +agent")
+	done := u.Read("a") + u.Git("show", ":a")
+	u.undo()
+	u.same("after undo", u.Read("a")+u.Git("show", ":a"), was)
+	u.apply(u.w.PlanRedo(t.Context()))
+	u.same("after redo", u.Read("a")+u.Git("show", ":a"), done)
+}
+
+func TestOnlyTheLatestUndoneAreKept(t *testing.T) {
+	t.Parallel()
+	u := begin(project(t), `for i in $(seq 120); do echo "create refs/agentrelay/undone/$i HEAD"; done | git update-ref --stdin
+		git symbolic-ref refs/agentrelay/undone/zz refs/heads/main`)
+	u.done("echo x >new")
+	u.undo()
+	u.Sh("git for-each-ref refs/agentrelay | wc -l").Prints("100\n")
+	u.apply(u.w.PlanRedo(t.Context()))
+	u.same("redone", u.diff(u.b.Head, "main"), "new: +x")
+}
+
 func TestUndoByRevert(t *testing.T) {
 	t.Parallel()
 	u := begin(project(t), mixed)

@@ -3,7 +3,6 @@ package checkpoint
 import (
 	"context"
 	"os"
-	"slices"
 
 	"agentrelay/internal/repo"
 	"agentrelay/internal/snapshot"
@@ -137,7 +136,13 @@ func (j *job) strip(ctx context.Context, s share, version repo.Entry) (stripped 
 		return version, version == s.head, nil
 	}
 	stripped = version
-	for _, owners := range slices.Compact([]repo.Entry{s.work, s.staged}) {
+	versions := []repo.Entry{s.work}
+	if both, ok, err := j.merge(ctx, s.head, s.work, s.staged); err != nil {
+		return version, false, err
+	} else if !ok || both != s.work { // some of it was only staged
+		versions = append(versions, s.staged)
+	}
+	for _, owners := range versions {
 		before := stripped
 		if stripped, ok, err = j.merge(ctx, owners, s.head, before); !ok {
 			return version, false, err

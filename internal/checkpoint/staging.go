@@ -111,7 +111,7 @@ func (j *job) stagingFor(ctx context.Context, s *Scan, p *Plan) (*staging, error
 		want, isTaken := taken[path]
 		if !share.stale {
 			if want = share.staged; isTaken {
-				want, _, err = j.merge(ctx, share.head, share.staged, taken[path])
+				want, _, err = j.stack(ctx, share.head, share.staged, taken[path])
 			}
 		} else if !isTaken {
 			continue
@@ -160,7 +160,7 @@ func (j *job) stageAgents(ctx context.Context, st *staging, s *Scan, p *Plan) er
 func (j *job) saveDisplaced(ctx context.Context, s *Scan, st *staging) error {
 	displaced := repo.Entries{}
 	for _, item := range st.was {
-		if o, _ := s.baseline.find(item.Path); item.Unstaged && item.Index.IsBlob() && item.Index != item.Head && item.Index != o.Index {
+		if o, _ := s.baseline.find(item.Path); item.OnlyStaged() && item.Index != o.Index {
 			displaced[item.Path] = item.Index
 		}
 	}

@@ -1,8 +1,10 @@
 package checkpoint
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,6 +13,9 @@ import (
 
 // undoneRefs keeps the checkpoints that undo took off a branch.
 const undoneRefs = "refs/agentrelay/undone/"
+
+// mostUndone is how many of them are kept.
+const mostUndone = 100
 
 // PlanUndo previews taking back the latest checkpoint, with the agent's own
 // commits in its unit. The branch moves back if nothing is lost by that and the
@@ -23,7 +28,7 @@ func (w *Workspace) PlanUndo(ctx context.Context, prefix string, revert bool) (*
 	if err := w.InProgress(); err != nil {
 		return nil, err
 	}
-	log, err := w.history(ctx, "HEAD")
+	log, err := w.logToUndo(ctx, prefix)
 	if err != nil {
 		return nil, err
 	}
@@ -48,11 +53,36 @@ func (w *Workspace) PlanUndo(ctx context.Context, prefix string, revert bool) (*
 		message := fmt.Sprintf("Undo %q\n\n%s%s\n", target.Subject, undoesTrailer, target.Commit)
 		return w.byCommit(ctx, m, target.Base, target.Commit, message)
 	}
-	m.before = func(ctx context.Context) error {
-		_, err := w.repo.Output(ctx, "update-ref", undoneRefs+target.Commit, target.Commit)
+	m.before = func(ctx context.Context) error { return w.keepUndone(ctx, target.Commit) }
+	return w.preview(ctx, m)
+}
+
+// keepUndone gives a commit a ref, and drops those of the oldest beyond the limit.
+func (w *Workspace) keepUndone(ctx context.Context, commit string) error {
+	out, err := w.repo.Output(ctx, "for-each-ref", "--sort=-committerdate", "--format=%(refname)", undoneRefs)
+	if err != nil {
 		return err
 	}
-	return w.preview(ctx, m)
+	others := slices.DeleteFunc(strings.Fields(string(out)), func(ref string) bool { return ref == undoneRefs+commit })
+	updates := []string{"update " + undoneRefs + commit + " " + commit}
+	for _, ref := range others[min(len(others), mostUndone-1):] {
+		updates = append(updates, "delete "+ref)
+	}
+	// Without --no-deref, a symbolic ref planted there would take a branch with it.
+	_, err = w.repo.Run(ctx, repo.Command{Args: []string{"update-ref", "--no-deref", "--stdin"}, Stdin: strings.NewReader(strings.Join(updates, "\n") + "\n")})
+	return err
+}
+
+// logToUndo returns the history of HEAD. Most undos are of the latest commit, and
+// need only its parent besides.
+func (w *Workspace) logToUndo(ctx context.Context, prefix string) ([]commit, error) {
+	if prefix == "" {
+		log, err := w.log(ctx, "--max-count=2", "--first-parent", "--ignore-missing", "HEAD")
+		if err != nil || len(log) == 2 && log[0].Unit != "" && log[0].Base == log[1].Commit {
+			return log, err
+		}
+	}
+	return w.history(ctx, "HEAD")
 }
 
 // chooseUndo returns the index of the latest checkpoint that is not undone and
@@ -125,11 +155,7 @@ func (w *Workspace) byCommit(ctx context.Context, m *Move, base, tip, message st
 		entries[change.Path] = merged
 		delete(files, change.Path)
 	}
-	var others []repo.Path
-	for path := range files {
-		others = append(others, path)
-	}
-	if overlaps = append(overlaps, collisions(entries, others)...); len(overlaps) > 0 {
+	if overlaps = append(overlaps, collisions(entries, slices.Collect(maps.Keys(files)))...); len(overlaps) > 0 {
 		return nil, decline("later commits changed the same lines of %s; use `git revert %.12s` and resolve that by hand", some(overlaps), tip)
 	}
 	tree, err := j.treeWith(ctx, m.From, entries)
@@ -145,29 +171,33 @@ func (w *Workspace) byCommit(ctx context.Context, m *Move, base, tip, message st
 
 // PlanRedo previews putting back the checkpoint that was last undone here.
 func (w *Workspace) PlanRedo(ctx context.Context) (*Move, error) {
-	log, err := w.history(ctx, "HEAD")
-	if err != nil {
-		return nil, err
-	}
 	nothing := decline("no checkpoint was undone at this commit; `git for-each-ref %s` lists those undone elsewhere", undoneRefs)
-	if len(log) == 0 {
-		return nil, nothing
+	head, err := w.repo.Resolve(ctx, "HEAD")
+	if head == "" {
+		return nil, cmp.Or(err, nothing)
 	}
-	m := &Move{name: "redo", From: log[0].Commit}
-	undone, err := w.log(ctx, "--no-walk", "--glob="+undoneRefs+"*", "HEAD")
+	m := &Move{name: "redo", From: head, stacks: true}
+	undone, err := w.log(ctx, "--no-walk", "--glob="+undoneRefs+"*", head)
 	if err != nil {
 		return nil, err
 	}
 	if i := slices.IndexFunc(undone, func(c commit) bool { return c.Unit != "" && c.Base == m.From }); i >= 0 {
 		m.Checkpoints, m.To = []Checkpoint{undone[i].Checkpoint}, undone[i].Commit
 		m.after = func(ctx context.Context) error {
-			_, err := w.repo.Output(ctx, "update-ref", "-d", undoneRefs+m.To)
+			_, err := w.repo.Output(ctx, "update-ref", "--no-deref", "-d", undoneRefs+m.To)
 			return err
 		}
 		return w.preview(ctx, m)
 	}
+	log, err := w.history(ctx, head)
+	if err != nil {
+		return nil, err
+	}
 	for _, c := range log {
-		if i := slices.IndexFunc(log, func(t commit) bool { return t.Undone && t.Commit == c.undoes }); c.undoes != "" && i >= 0 {
+		if c.undoes == "" {
+			continue
+		}
+		if i := slices.IndexFunc(log, func(t commit) bool { return t.Undone && t.Commit == c.undoes }); i >= 0 {
 			m.Checkpoints = []Checkpoint{log[i].Checkpoint}
 			return w.byCommit(ctx, m, c.parent(), c.Commit, fmt.Sprintf("Redo %q\n\n%s%s\n", log[i].Subject, redoesTrailer, c.undoes))
 		}

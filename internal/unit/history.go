@@ -49,8 +49,10 @@ type Reversal struct {
 	// on top of the owner's later commits.
 	Redo   bool `json:"redo,omitempty"`
 	Revert bool `json:"revert,omitempty"`
-	// Seen is the preview that the owner agreed to. Without it, nothing changes.
-	Seen *checkpoint.Move `json:"seen,omitempty"`
+	// Seen is the preview that the owner agreed to. Agreed says that they did so in
+	// advance. Without either, nothing changes.
+	Seen   *checkpoint.Move `json:"seen,omitempty"`
+	Agreed bool             `json:"agreed,omitempty"`
 }
 
 // Undo previews a reversal, or makes it if that is still as previewed.
@@ -68,13 +70,13 @@ func (t *Tree) Undo(ctx context.Context, r Reversal) (move *checkpoint.Move, err
 	if err == nil && !r.Redo {
 		err = t.checkUnchanged(move.Checkpoints[0])
 	}
-	if err != nil || r.Seen == nil {
+	if err != nil || r.Seen == nil && !r.Agreed {
 		return move, t.nameLeftovers(err)
 	}
-	if move.From != r.Seen.From || move.Revert != r.Seen.Revert || len(move.Files) != len(r.Seen.Files) {
+	if seen := r.Seen; seen != nil && (move.From != seen.From || move.Revert != seen.Revert || len(move.Files) != len(seen.Files)) {
 		return nil, Refusal("the tree changed since the preview; run the command again")
 	}
-	if err := t.work.Apply(context.WithoutCancel(ctx), move); err != nil {
+	if err := t.work.ApplyAtOnce(context.WithoutCancel(ctx), move); err != nil {
 		return nil, err
 	}
 	for _, c := range move.Checkpoints {
