@@ -1,6 +1,10 @@
 package night
 
-import "time"
+import (
+	"crypto/sha256"
+	"fmt"
+	"time"
+)
 
 // State is how a task stands.
 type State string
@@ -18,6 +22,9 @@ const (
 	// Unverified means that the agent changed nothing that could be committed.
 	Unverified State = "unverified"
 )
+
+// ParkedPrefix starts the name of each branch that holds a failed task's changes.
+const ParkedPrefix = "parked/"
 
 // A Task is one item of the list, as it was read at the start.
 type Task struct {
@@ -52,6 +59,11 @@ type Task struct {
 
 // Finished reports whether the loop is through with the task.
 func (t *Task) Finished() bool { return t.State != Waiting && t.State != Working }
+
+// Digest is the same for items with the same text under the same headings.
+func (t *Task) Digest() string {
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(t.Context+"\x00"+t.Text)))
+}
 
 // Attempts returns how many attempts were begun.
 func (t *Task) Attempts() int {
@@ -115,6 +127,7 @@ const (
 	AgentError  Cause = "agent-error"
 	TimeBudget  Cause = "time-budget"
 	MoneyBudget Cause = "money-budget"
+	TokenBudget Cause = "token-budget"
 	NoStart     Cause = "no-start"     // the agent's command failed before it did anything
 	LostSession Cause = "lost-session" // the conversation could not be resumed
 	Interrupted Cause = "interrupted"  // by the owner, or by a crash

@@ -34,7 +34,7 @@ func (b *builder) addFindings(t *tally) {
 	if r.night != nil && len(r.night.RedBaseline) > 0 {
 		r.find(Finding{Kind: RedBaseline, Basis: Verified, Text: "The validators failed before any task began", Details: []string{gate.List(r.night.RedBaseline)}})
 	}
-	if r.from == nil {
+	if r.from == nil && (r.night == nil || r.night.Started()) {
 		b.unread.add("the journal no longer has the start of this run, so commands and refusals may be missing")
 	}
 	if t.damaged > 0 {
@@ -101,6 +101,10 @@ func endWords(end night.End) string {
 		return "the time budget ran out"
 	case night.OutOfMoney:
 		return "the money budget ran out"
+	case night.OutOfTokens:
+		return "the token budget ran out"
+	case night.NotStarted:
+		return "it did not get past its checks"
 	case night.Fault:
 		return "AgentRelay met an error"
 	case night.Finished:

@@ -1,12 +1,16 @@
 package report
 
 import (
+	"crypto/rand"
 	"fmt"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"agentrelay/internal/repo"
+	"agentrelay/internal/ui"
 )
 
 // How much of the diffs a report keeps.
@@ -54,32 +58,84 @@ func (d *Diff) String() string {
 	return text
 }
 
-// addDiff adds the changes between two commits or trees to a unit, if git still
-// has both. If only is not nil, it names the files that count.
-func (b *builder) addDiff(u *Unit, of, from, to string, only []string) {
-	var err error
-	if from == "" {
-		from, err = b.git.TreeOf(b.ctx, "")
-		b.miss(err)
-	}
-	compare := []string{"diff-tree", "-r", "--no-renames", "--ignore-submodules=none", "--no-ext-diff", "--no-textconv"}
-	out, err := b.git.Output(b.ctx, slices.Concat(compare, []string{"-z", "--numstat", "--end-of-options", from, to, "--"})...)
-	if err != nil {
-		if b.exists(from) && b.exists(to) {
-			b.miss(err)
+// A comparison asks for a unit's changes between two commits or trees.
+type comparison struct {
+	unit *Unit
+	of   string
+	// from is "" for the empty tree.
+	from, to string
+	// only, if not nil, names the files that count.
+	only []string
+	// diff is the answer, unless nothing changed.
+	diff *Diff
+}
+
+// compare notes a comparison for [builder.addDiffs].
+func (b *builder) compare(c comparison) { b.comparisons = append(b.comparisons, &c) }
+
+// addDiffs gives the units their diffs, of what git still has. However many there
+// are, git starts three times.
+func (b *builder) addDiffs() {
+	all := b.resolve(b.comparisons)
+	var out strings.Builder
+	b.diffEach(all, &out, "-z", "--numstat")
+	for i, part := range strings.Split(out.String(), separator())[1:] {
+		c := all[i]
+		_, numstat, _ := strings.Cut(part, "\n") // the line that names the trees
+		d, secret := b.readCounts(numstat, c.only)
+		if d.Changed == 0 {
+			continue
 		}
-		return
-	}
-	d, secret := b.readCounts(string(out), only)
-	if d.Changed == 0 {
-		return
-	}
-	if d.Of, u.Diffs = of, append(u.Diffs, d); secret {
-		b.withholdCopies(d, from, to)
+		if c.diff, d.Of, c.unit.Diffs = d, c.of, append(c.unit.Diffs, d); secret {
+			b.withholdCopies(d, c.from, c.to)
+		}
 	}
 	if b.Patches {
-		b.addPatches(d, slices.Concat([]string{"-c", "core.quotePath=true"}, compare, []string{"-p", "--end-of-options", from, to, "--"}))
+		b.addPatches(slices.DeleteFunc(all, func(c *comparison) bool { return c.diff == nil }))
 	}
+}
+
+// resolve returns the comparisons of which git has both sides, now as IDs of trees.
+func (b *builder) resolve(all []*comparison) (whole []*comparison) {
+	if len(all) == 0 {
+		return nil
+	}
+	var names strings.Builder
+	for _, c := range all {
+		for _, side := range []string{c.from, c.to} {
+			// A base is read from a commit's message, which anyone may have written.
+			tree, err := b.git.TreeOf(b.ctx, ui.Safe(side))
+			b.miss(err)
+			names.WriteString(tree + "\n")
+		}
+	}
+	out, err := b.git.RunLine(b.ctx, repo.Command{Args: []string{"cat-file", "--batch-check=%(objectname)"}, Stdin: strings.NewReader(names.String())})
+	b.miss(err)
+	ids := strings.Split(out, "\n")
+	for i, c := range all[:min(len(all), len(ids)/2)] {
+		if c.from, c.to = ids[2*i], ids[2*i+1]; !strings.Contains(c.from+c.to, " ") { // as in "NAME missing"
+			whole = append(whole, c)
+		}
+	}
+	return whole
+}
+
+// separator comes before each comparison in the output of [builder.diffEach]. Git
+// echoes it, and no file can be made to hold it.
+var separator = sync.OnceValue(func() string { return "#" + rand.Text() + "\n" })
+
+// diffEach writes what git prints for each comparison, in a format.
+func (b *builder) diffEach(all []*comparison, out io.Writer, format ...string) {
+	if len(all) == 0 {
+		return
+	}
+	var pairs strings.Builder
+	for _, c := range all {
+		pairs.WriteString(separator() + c.from + " " + c.to + "\n")
+	}
+	args := []string{"-c", "core.quotePath=true", "diff-tree", "--stdin", "-r", "--no-renames", "--ignore-submodules=none", "--no-ext-diff", "--no-textconv"}
+	_, err := b.git.Run(b.ctx, repo.Command{Args: append(args, format...), Stdin: strings.NewReader(pairs.String()), Stdout: out})
+	b.miss(err)
 }
 
 // readCounts reads git's --numstat -z, and reports whether it names a forbidden path.
@@ -134,58 +190,4 @@ func (b *builder) withholdCopies(d *Diff, from, to string) {
 			f.Withheld = "a copy of a forbidden path"
 		}
 	}
-}
-
-// addPatches gives the files that are not withheld their hunks, from git run with args.
-func (b *builder) addPatches(d *Diff, args []string) {
-	wanted := map[string]*File{}
-	for _, f := range d.Files {
-		if f.Withheld == "" {
-			f.Withheld, wanted[f.Path] = tooLarge, f
-			args = append(args, ":(top,literal)"+f.Path)
-		}
-	}
-	if len(wanted) == 0 || b.patchRoom <= 0 {
-		return
-	}
-	out := &capped{room: 2 * allPatches}
-	if _, err := b.git.Run(b.ctx, repo.Command{Args: args, Stdout: out}); err != nil {
-		b.miss(err)
-		return
-	}
-	sections := strings.Split("\n"+out.String(), "\ndiff --git ")[1:]
-	if out.room < 0 {
-		sections = sections[:max(0, len(sections)-1)]
-	}
-	// A path also selects what is beneath it, so each section is held to its header.
-	for _, section := range sections {
-		header, _, _ := strings.Cut(section, "\n")
-		f, at := wanted[pathIn(header)], strings.Index(section, "\n@@ ")
-		if f == nil || at < 0 || len(section) > min(onePatch, b.patchRoom) {
-			continue
-		}
-		f.Patch, f.Withheld = f.Patch+b.secrets.String(strings.TrimSuffix(section[at+1:], "\n"))+"\n", ""
-		b.patchRoom -= len(section)
-	}
-}
-
-// pathIn returns the path in a header such as "a/x b/x", whose halves are alike.
-func pathIn(header string) string {
-	half := header[:len(header)/2]
-	if unquoted, err := strconv.Unquote(half); err == nil {
-		half = unquoted
-	}
-	return strings.TrimPrefix(half, "a/")
-}
-
-// capped keeps what is written to it while it has room, which is negative afterwards.
-type capped struct {
-	strings.Builder
-	room int
-}
-
-func (c *capped) Write(p []byte) (int, error) {
-	c.Builder.Write(p[:max(0, min(len(p), c.room))])
-	c.room -= len(p)
-	return len(p), nil
 }

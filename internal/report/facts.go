@@ -23,8 +23,8 @@ func (f *facts) command(label, text string) {
 	*f = append(*f, Fact{Label: label, Text: text, Command: true})
 }
 
-// unitFacts states all that is known of a unit. last is its last evidence, or nil.
-func (b *builder) unitFacts(u *Unit, last *gate.Evidence, records []*unit.Unit) []Fact {
+// unitFacts states all that is known of a unit.
+func (b *builder) unitFacts(u *Unit) []Fact {
 	f := facts{}
 	if u.Progress == NotStarted {
 		return f
@@ -44,7 +44,7 @@ func (b *builder) unitFacts(u *Unit, last *gate.Evidence, records []*unit.Unit) 
 	if len(u.Uncommitted) > 0 {
 		f.add("Left over", Recorded, "in no checkpoint when it ended: %s", gate.List(u.Uncommitted))
 	}
-	f.evidence(last)
+	f.evidence(u.last)
 	f.effort(u)
 	if b.report.night != nil {
 		f = append(f, costFact(u.Usage, u.turns))
@@ -52,13 +52,13 @@ func (b *builder) unitFacts(u *Unit, last *gate.Evidence, records []*unit.Unit) 
 	switch {
 	case u.TakeBack != "":
 		f.command("Take back", u.TakeBack)
-	case u.Parked != "" && b.exists("refs/heads/"+u.Parked):
+	case u.Parked != "" && b.branch(u.Parked).ref != "":
 		f.command("Look at it", fmt.Sprintf("git diff %.8s %s", u.parkedFrom, words.Quote(u.Parked)))
 		f.command("Discard", "git branch -D "+words.Quote(u.Parked))
 	case u.Parked != "":
 		f.add("Parked", Verified, "its branch %s is gone", u.Parked)
 	case len(u.Uncommitted) > 0:
-		f.command("Look at it", b.in(records[len(records)-1].Tree, "git")+" status")
+		f.command("Look at it", b.in(u.tree, "git")+" status")
 	}
 	return f
 }

@@ -144,6 +144,9 @@ type Unit struct {
 	Claim string `json:"unverified_claim,omitempty"`
 
 	turns []night.Turn
+	// tree is the worktree that it was in, and last the evidence of its last attempt, or nil.
+	tree string
+	last *gate.Evidence
 	// parkedFrom is the commit that its parked changes start from.
 	parkedFrom string
 	// idle is set if it ended with no change and no run of the gate.

@@ -38,6 +38,10 @@ func (b *builder) addUnits() {
 			b.addUnit(ofRecord(record), []*unit.Unit{record}, nil)
 		}
 	}
+	b.addDiffs()
+	for _, u := range r.Units {
+		u.Facts = b.unitFacts(u)
+	}
 }
 
 func ofTask(t *night.Task) *Unit {
@@ -77,7 +81,7 @@ func (b *builder) addUnit(u *Unit, records []*unit.Unit, task *night.Task) {
 	u.Number, u.Checkpoints, u.Diffs, u.Gates = len(b.report.Units)+1, []Checkpoint{}, []*Diff{}, []Gate{}
 	var attempts []unit.Attempt
 	for _, record := range records {
-		attempts = append(attempts, record.Attempts...)
+		attempts, u.tree = append(attempts, record.Attempts...), record.Tree
 		u.EditedTests, u.OwnersTouched = merge(u.EditedTests, record.EditedTests), merge(u.OwnersTouched, record.OwnersTouched)
 		u.LeftOut, u.Unsaved, u.Uncommitted = merge(u.LeftOut, record.LeftOut), merge(u.Unsaved, record.Unsaved), record.Pending
 		for _, c := range record.Checkpoints {
@@ -96,11 +100,13 @@ func (b *builder) addUnit(u *Unit, records []*unit.Unit, task *night.Task) {
 				u.parkedFrom = c.Commit
 			}
 		}
-		b.addDiff(u, "parked", u.parkedFrom, task.ParkedCommit, nil)
+		b.compare(comparison{unit: u, of: "parked", from: u.parkedFrom, to: task.ParkedCommit})
 	case len(u.Uncommitted) > 0 && last != nil && !last.Passed() && last.Baseline.Tree != "":
-		b.addDiff(u, "as last tested", last.Baseline.Tree, last.Tree, u.Uncommitted)
+		b.compare(comparison{unit: u, of: "as last tested", from: last.Baseline.Tree, to: last.Tree, only: u.Uncommitted})
 	}
-	u.Facts = b.unitFacts(u, last, records)
+	if last != nil {
+		u.last = last.Brief()
+	}
 	b.report.Units = append(b.report.Units, u)
 }
 
