@@ -117,9 +117,11 @@ const (
 	ModeOff    Mode = "off"
 )
 
-// Budget limits unattended work. A zero USD or Time is no limit.
+// Budget limits unattended work. A zero USD, Tokens or Time is no limit.
 type Budget struct {
-	USD      float64       `yaml:"usd"`
+	USD float64 `yaml:"usd"`
+	// Tokens counts cached ones too. It is the cap for an agent that reports no cost.
+	Tokens   int64         `yaml:"tokens"`
 	Time     time.Duration `yaml:"time"`
 	Attempts int           `yaml:"attempts"`
 }

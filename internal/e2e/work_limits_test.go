@@ -32,8 +32,11 @@ func TestWorkRefusesBeforeAnyToken(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newWorkBench(t, c.config, c.list, "")
+			b.Write("package.json", "{}")
+			b.Write("package-lock.json", "{}")
 			b.work().Exits(c.status).Says(c.says...)
 			b.wantStarts("")
+			b.Relay("report").Exits(1).Says("Nothing was done").Lacks("supervised command", "incomplete")
 			b.Sh("git branch; git worktree list").Lacks("agent/", "worktrees")
 		})
 	}
@@ -42,7 +45,7 @@ func TestWorkRefusesBeforeAnyToken(t *testing.T) {
 func TestWorkNeedsItsAgentAndItsList(t *testing.T) {
 	b := newWorkBench(t, workCheck+"setup: echo ready >made\n", "Just fix it.\n", "cp made fixed")
 	b.Relay("work", "tasks.md").Exits(2).Says("the agent claude is not a program here")
-	b.Relay("work", "nothing.md", "--", b.agent).Exits(2).Says("nothing.md is not a file")
+	b.Relay("work", "nothing.md", "--", b.agent).Exits(2).Says("nothing.md does not exist")
 	b.Relay("work", "tasks.md", "--isolation", "off", "--", "../bin/agent").OK().Says("all of it is one task", "not isolated")
 	b.wantFiles("agent/tasks", "fixed")
 }
@@ -78,6 +81,31 @@ func TestWorkWaitsForAnyAgent(t *testing.T) {
 	b := newWorkBench(t, workCheck+"budget: {attempts: 1}\n", "- [ ] one\n", `if [ $n = 1 ]; then echo "curl: (6) Could not resolve host" >&2; exit 1; fi; touch one`)
 	b.work().OK().Says("waiting")
 	workStory(b.Machine, "one done 1 network; finished")
+}
+
+func TestWorkDoesNotWaitForWhatOnlyLooksLikeALostNetwork(t *testing.T) {
+	b := newWorkBench(t, workCheck+"budget: {attempts: 1}\n", "- [ ] database\n- [ ] always\n", `
+case $task in
+database) echo "connect ECONNREFUSED 127.0.0.1:5432" >&2;;
+always) echo "FAIL: connection reset by peer" >&2;;
+esac; exit 1`)
+	b.work("--silence", "7s").Exits(1).Says("status 1: FAIL: connection reset")
+	tasks := workNight(b.Machine).Tasks
+	gateWant(t, "the waits for a local port", len(tasks[0].Waits), 0)
+	if last := tasks[1]; last.State != night.Failed || len(last.Waits) == 0 || len(last.Waits) > 2 {
+		t.Errorf("it should have waited once or twice, then failed: %+v", last)
+	}
+}
+
+func TestWorkKeepsToItsTokens(t *testing.T) {
+	// Like Codex, it counts at the end of a turn, and for the whole conversation.
+	b := newWorkBenchAs(t, "codex", `prompt=${!#}`, workCheck+"budget: {tokens: 2500}\n", "- [ ] twice\n- [ ] once\n- [ ] never\n", `
+echo '{"type":"thread.started","thread_id":"talk-'$task'"}'
+if [ $task.$n = twice.1 ]; then touch broken; else rm -f broken; touch $task; fi
+echo '{"type":"turn.completed","usage":{"input_tokens":'$n'000}}'`)
+	b.work().Exits(1).Says("the budget of 2.5k tokens is spent", "3.0k tokens, cost not measured", "budget.usd: Codex reports no cost").Lacks("$0")
+	workStory(b.Machine, "twice done 2; once done 1; never waiting 0; out-of-tokens")
+	b.Relay("report").Exits(1).Says("the token budget ran out")
 }
 
 // newWorkClaude makes an agent that speaks like Claude Code. `spend N` sends a message

@@ -141,6 +141,7 @@ esac`)
 	workEqual(b.Machine, "the owner's side", b.Git("rev-parse", "main")+b.Git("status", "--porcelain")+b.Read("tasks.md"), main+"?? tasks.md"+list)
 	workEqual(b.Machine, "the claim", n.Tasks[4].Claim, "All done!")
 	b.Sh("cat ~/notes/easy.1").Says("in detail", "Use tabs.").Lacks("second")
+	b.Sh("cat ~/notes/last.1").Says("earlier tasks failed", "hopeless, stubborn")
 	b.Sh("cat ~/notes/second.2").Says("Task: second", "line 7 is wrong")
 	b.Sh("cat ~/notified").Says("3 of 6 tasks done", "parked on", "finished\n")
 
@@ -280,6 +281,47 @@ func TestWorkLeavesNothingIfItsPreflightIsInterrupted(t *testing.T) {
 	_ = cmd.Process.Signal(syscall.SIGINT)
 	wait().Exits(1).Says("interrupted before any work")
 	b.Sh("git branch; git worktree list").Lacks("agent/", "worktrees")
+}
+
+func TestWorkRemovesTheTreeOfAKilledPreflight(t *testing.T) {
+	for name, c := range map[string]struct{ between, list, branches string }{
+		"the same list": {"true", "tasks.md", "agent/tasks main"},
+		"another list":  {"cp tasks.md other.md", "other.md", "agent/other main"},
+		"half made":     {`rm "$0/.git" "$0/README.md"`, "tasks.md", "agent/tasks main"},
+		"edited since":  {`echo mine >>"$0/README.md"`, "tasks.md", "agent/tasks agent/tasks-2 main"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := newWorkBench(t, workSlowCheck("README.md")+"setup: echo ready >>made\n", "- [ ] one\n", "cp made one")
+			cmd, wait := b.untilHanging()
+			_ = cmd.Process.Kill()
+			wait()
+			b.Relay("report").Exits(1).Says("tasks.md", "crashed or was killed", "1 task never started")
+			b.Exec("sh", "-c", c.between, workNight(b.Machine).Tree).OK()
+			b.Relay("work", c.list, "--", b.agent).OK()
+			branches := strings.Fields(b.Git("branch", "--format=%(refname:short)"))
+			workEqual(b.Machine, "the branches", strings.Join(branches, " "), c.branches)
+			gateWant(t, "the worktrees", len(strings.Split(b.Git("worktree", "list"), "\n")), len(branches))
+			workEqual(b.Machine, "the setup's work", b.Git("show", workNight(b.Machine).Branch+":one"), "ready")
+		})
+	}
+}
+
+func TestWorkRemembersWhatIsDoneOnceOldNightsArePruned(t *testing.T) {
+	b := newWorkBench(t, workCheck, "- [ ] one\n", "touch $task")
+	b.work().OK()
+	b.Write("tasks.md", "- [ ] one\n- [ ] two\n")
+	b.work().OK()
+	nights, _ := night.List(b.State())
+	for _, n := range nights {
+		n.Latest().Seen = n.Latest().Seen.AddDate(-1, 0, 0)
+		if err := n.Save(b.State()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for range 2 {
+		b.work().OK().Says("every task in tasks.md is done")
+	}
+	b.In(night.Dir(b.State())).Sh("ls | grep -v lock").Prints(nights[1].ID + ".json\n")
 }
 
 func TestWorkInPlaceJudgesCommitsFromBeforeAnInterruption(t *testing.T) {

@@ -5,7 +5,7 @@
 // names. All its text has been redacted, and none made safe for a terminal.
 //
 // Each [Night.Save] replaces one file whole, so a crash leaves the record as it
-// was at the last step. [List] reads them all.
+// was at the last step. [List] reads them all, and [Prune] removes old ones.
 package night
 
 import (
@@ -28,12 +28,15 @@ type Night struct {
 	Branch  string `json:"branch"`
 	Base    string `json:"base"`
 	InPlace bool   `json:"in_place,omitempty"`
+	// Unready is set from just before Tree is made until it has passed the checks.
+	// Such a tree holds no work.
+	Unready bool `json:"unready,omitempty"`
 	// Dir is the folder of Tree where the agent starts.
 	Dir string `json:"dir"`
 	// Background is the list's text outside its items.
 	Background string `json:"background,omitempty"`
-	// Restarted is set if it disregards what earlier nights did of the list.
-	Restarted bool `json:"restarted,omitempty"`
+	// Earlier is what the list's earlier nights saw to, so that their records may go.
+	Earlier Past `json:"earlier,omitzero"`
 	// Agent is the agent's command, as shell text, and Profile its name if it is a known one.
 	Agent   string `json:"agent"`
 	Profile string `json:"profile,omitempty"`
@@ -53,6 +56,7 @@ type Night struct {
 // A Budget is the limits of the latest run. Zero is no limit.
 type Budget struct {
 	USD      float64       `json:"usd"`
+	Tokens   int64         `json:"tokens"`
 	Time     time.Duration `json:"time_ns"`
 	Attempts int           `json:"attempts"`
 }
@@ -61,6 +65,8 @@ type Budget struct {
 type Run struct {
 	ID    string    `json:"id"`
 	Began time.Time `json:"began"`
+	// Ready is when the checks had passed, and the budget began to count. It is zero until then.
+	Ready time.Time `json:"ready,omitzero"`
 	// Seen is when it last wrote the record: its end, if it has ended.
 	Seen time.Time `json:"seen"`
 	// Renewed is set if the owner granted the budget anew from this run on.
@@ -76,10 +82,12 @@ type End string
 
 // The ends of a run. After any but Finished, the same command carries on.
 const (
-	Finished      End = "finished" // every task had its turn
+	Finished      End = "finished"    // every task had its turn
+	NotStarted    End = "not-started" // the checks before the first token failed
 	TooManyParked End = "too-many-parked"
 	OutOfTime     End = "out-of-time"
 	OutOfMoney    End = "out-of-money"
+	OutOfTokens   End = "out-of-tokens"
 	Stuck         End = "stuck" // only the owner can help, as with an expired login
 	Stopped       End = "stopped"
 	Crashed       End = "crashed"
@@ -89,9 +97,28 @@ const (
 // Latest returns the night's last run. A stored night has at least one.
 func (n *Night) Latest() *Run { return &n.Runs[len(n.Runs)-1] }
 
-// Has reports whether a run is one of the night's.
-func (n *Night) Has(run string) bool {
-	return slices.ContainsFunc(n.Runs, func(r Run) bool { return r.ID == run })
+// Started reports whether any of its runs got past the checks.
+func (n *Night) Started() bool {
+	return slices.ContainsFunc(n.Runs, func(r Run) bool { return !r.Ready.IsZero() })
+}
+
+// A Past holds the [Task.Digest] of each task that is finished.
+type Past struct {
+	Done    []string `json:"done,omitempty"`
+	GivenUp []string `json:"given_up,omitempty"`
+}
+
+// Past returns what this night and those before it have finished.
+func (n *Night) Past() Past {
+	past := Past{slices.Clone(n.Earlier.Done), slices.Clone(n.Earlier.GivenUp)}
+	for _, t := range n.Tasks {
+		if t.State == Done {
+			past.Done = append(past.Done, t.Digest())
+		} else if t.Finished() {
+			past.GivenUp = append(past.GivenUp, t.Digest())
+		}
+	}
+	return past
 }
 
 // Count returns the number of tasks in a state.

@@ -1,6 +1,8 @@
 package night
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"reflect"
 	"strings"
@@ -33,5 +35,33 @@ func TestListReturnsWhatItCanRead(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got the error %v, want %q", err, want)
 		}
+	}
+}
+
+func TestPruneKeepsWhatSaysThatATaskIsDone(t *testing.T) {
+	dir, now := state.Dir(t.TempDir()), time.Now()
+	here, gone := string(dir), dir.Join("gone")
+	var nights []*Night
+	add := func(id, file, tree string, age time.Duration, started bool) {
+		r := Run{Seen: now.Add(-age)}
+		if started {
+			r.Ready = r.Seen
+		}
+		n := &Night{ID: id, File: file, Tree: tree, Runs: []Run{r}}
+		if err := errors.Join(n.Save(dir), os.WriteFile(n.Path(dir, "agent.log"), nil, 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		nights = append(nights, n)
+	}
+	add("followed", here, here, kept, true)
+	add("last", here, gone, kept, true)
+	add("not-started", here, gone, kept, false)
+	add("list-gone", gone, gone, kept, true)
+	add("not-accepted", gone+"2", here, kept, true)
+	add("young", gone+"3", gone, kept-time.Hour, true)
+	Prune(dir, nights, now)
+	left, _ := fs.Glob(os.DirFS(Dir(dir)), "*")
+	if got, want := strings.Join(left, " "), "last.json not-accepted.json young.agent.log young.json"; got != want {
+		t.Errorf("left %s, want %s", got, want)
 	}
 }

@@ -55,6 +55,14 @@ func (u Usage) Spent() float64 {
 	return *u.USD
 }
 
+// Counted is [Usage.Spent] for tokens.
+func (u Usage) Counted() int64 {
+	if u.Tokens == nil {
+		return 0
+	}
+	return u.Tokens.Total()
+}
+
 // String reads like "$1.20, 34.5k tokens" or "34.5k tokens, cost not measured".
 func (u Usage) String() string {
 	var parts []string
@@ -64,7 +72,7 @@ func (u Usage) String() string {
 		parts = append(parts, fmt.Sprintf("$%.2f", *u.USD))
 	}
 	if u.Tokens != nil {
-		parts = append(parts, count(u.Tokens.Total())+" tokens")
+		parts = append(parts, TokenCount(u.Tokens.Total()))
 	}
 	if u.USD == nil {
 		parts = append(parts, "cost not measured")
@@ -72,12 +80,13 @@ func (u Usage) String() string {
 	return strings.Join(parts, ", ")
 }
 
-func count(n int64) string {
+// TokenCount reads like "34.5k tokens".
+func TokenCount(n int64) string {
 	switch {
 	case n >= 999_950:
-		return fmt.Sprintf("%.1fM", float64(n)/1e6)
+		return fmt.Sprintf("%.1fM tokens", float64(n)/1e6)
 	case n >= 1000:
-		return fmt.Sprintf("%.1fk", float64(n)/1e3)
+		return fmt.Sprintf("%.1fk tokens", float64(n)/1e3)
 	}
-	return fmt.Sprint(n)
+	return fmt.Sprintf("%d tokens", n)
 }

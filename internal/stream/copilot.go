@@ -3,6 +3,7 @@ package stream
 import "agentrelay/internal/night"
 
 // Copilot counts neither tokens nor dollars, and names its session only at the end.
+// Its premiumRequests is not taken: that can be 0 for a session that was billed.
 type copilotEvent struct {
 	Type, SessionID string
 	Data            struct {

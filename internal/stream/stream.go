@@ -62,22 +62,25 @@ type Reader struct {
 // A format is one agent's output.
 type format struct {
 	decode func(r *Reader, line []byte)
-	// priced is set if it names costs.
-	priced bool
+	// priced is set if it names costs, and counted if it names tokens.
+	priced, counted bool
 	// retrying matches the lines on stderr that tell of trouble.
-	retrying *regexp.Regexp
+	retrying func() *regexp.Regexp
 }
 
 var formats = map[string]format{
-	"claude":   {decode: decodeClaude, priced: true},
-	"codex":    {decode: decodeCodex},
-	"gemini":   {decode: decodeGemini, retrying: regexp.MustCompile(`^Attempt \d+ failed`)},
-	"opencode": {decode: decodeOpenCode, priced: true},
+	"claude":   {decode: decodeClaude, priced: true, counted: true},
+	"codex":    {decode: decodeCodex, counted: true},
+	"gemini":   {decode: decodeGemini, counted: true, retrying: lazy.Regexp(`^Attempt \d+ failed`)},
+	"opencode": {decode: decodeOpenCode, priced: true, counted: true},
 	"copilot":  {decode: decodeCopilot},
 }
 
 // Priced reports whether the agent with this profile name tells what it costs.
 func Priced(agent string) bool { return formats[agent].priced }
+
+// Counted reports whether the agent with this profile name tells its tokens.
+func Counted(agent string) bool { return formats[agent].counted }
 
 // New returns a Reader for the agent with this profile name, or "" for any other
 // program. totals is [Turn.Totals] of the turn that this one resumes, if any.
@@ -108,16 +111,19 @@ func (r *Reader) Stderr(line []byte) {
 		return
 	}
 	r.say(text)
-	if r.Steps == 0 && lostSession().MatchString(text) || r.format.retrying != nil && r.format.retrying.MatchString(text) {
+	if r.Steps == 0 && lostSession().MatchString(text) || r.format.retrying != nil && r.format.retrying().MatchString(text) {
 		r.trouble(0, text)
 	}
 }
+
+var loopback = lazy.Regexp(`(?i)\blocalhost\b|\b127\.\d+\.\d+\.\d+\b|::1\b`)
 
 // plain takes a line of a program that has no profile.
 func (r *Reader) plain(text string) {
 	r.step(text)
 	// Its line may be about anything, so it is never taken to need the owner.
-	if t := r.classify(0, text); t.Cause.Passing() {
+	// A port of this machine that does not answer is no lost network.
+	if t := r.classify(0, text); t.Cause.Passing() && (t.Cause != night.Network || !loopback().MatchString(text)) {
 		r.Trouble = t
 	}
 }

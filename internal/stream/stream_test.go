@@ -65,7 +65,7 @@ func TestUsageIsEachTurnsOwn(t *testing.T) {
 	} {
 		recorded := recordings(t, agent)
 		first := read(agent, recorded["first"], night.Usage{})
-		if first.Session == "" || first.Message != "All finished." || first.Trouble != nil || first.Failed || Priced(agent) != (first.Usage.USD != nil) {
+		if first.Session == "" || first.Message != "All finished." || first.Trouble != nil || first.Failed || Priced(agent) != (first.Usage.USD != nil) || Counted(agent) != (first.Usage.Tokens != nil) {
 			t.Errorf("%s: the first turn reads %+v", agent, first)
 		}
 		got, turn := figures(first.Usage), first
@@ -145,6 +145,7 @@ func TestTalkOfTroubleIsNoTrouble(t *testing.T) {
 		{"codex", "! WARN failed to connect to the plugin store"},
 		{"", "Error: 429 Too Many Requests\nRetried, and went on."},
 		{"", "I could not add the rate limiter."},
+		{"", "Error: connect ECONNREFUSED 127.0.0.1:5432"},
 		{"", "FAIL: want 401 Unauthorized"},
 	} {
 		if turn := read(c[0], c[1], night.Usage{}); turn.Trouble != nil {

@@ -55,8 +55,11 @@ type Task struct {
 
 // Read reads the list in a file.
 func Read(path string) (*List, error) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a file that can be read; name a Markdown file with lines such as `- [ ] Fix the login form`", path)
+	const hint = "name a Markdown file with lines such as `- [ ] Fix the login form`"
+	if info, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
+		return nil, fmt.Errorf("%s does not exist; %s", path, hint)
+	} else if err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a plain file; %s", path, hint)
 	}
 	file, err := os.Open(path)
 	if err != nil {

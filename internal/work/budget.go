@@ -4,17 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"agentrelay/internal/config"
 	"agentrelay/internal/night"
+	"agentrelay/internal/stream"
 	"agentrelay/internal/ui"
 )
 
 // spent returns what a night has used since its budget was granted. The time between
-// runs does not count, nor does sleep, but other waits do.
-func spent(n *night.Night) (usd float64, took time.Duration) {
+// runs does not count, nor do their checks or sleep, but other waits do.
+func spent(n *night.Night) (used night.Usage, took time.Duration) {
 	var granted time.Time
 	for _, r := range n.Runs {
 		if r.Renewed {
@@ -23,12 +25,14 @@ func spent(n *night.Night) (usd float64, took time.Duration) {
 		if r.End == "" {
 			r.Seen = now()
 		}
-		took += r.Seen.Sub(r.Began)
+		if !r.Ready.IsZero() {
+			took += r.Seen.Sub(r.Ready)
+		}
 	}
 	for _, t := range n.Tasks {
 		for _, turn := range t.Turns {
 			if !turn.Began.Before(granted) {
-				usd += turn.Usage.Spent()
+				used = used.Plus(turn.Usage)
 			}
 		}
 		for _, wait := range t.Waits {
@@ -37,14 +41,16 @@ func spent(n *night.Night) (usd float64, took time.Duration) {
 			}
 		}
 	}
-	return usd, took
+	return used, took
 }
 
 // exhausted returns the limit that the night has reached, or "".
 func exhausted(n *night.Night) night.Cause {
-	switch usd, took := spent(n); {
-	case n.Budget.USD > 0 && usd >= n.Budget.USD:
+	switch used, took := spent(n); {
+	case n.Budget.USD > 0 && used.Spent() >= n.Budget.USD:
 		return night.MoneyBudget
+	case n.Budget.Tokens > 0 && used.Counted() >= n.Budget.Tokens:
+		return night.TokenBudget
 	case n.Budget.Time > 0 && took >= n.Budget.Time:
 		return night.TimeBudget
 	}
@@ -53,8 +59,11 @@ func exhausted(n *night.Night) night.Cause {
 
 // overBudget returns the ending for a limit that is reached.
 func overBudget(b night.Budget, limit night.Cause) *ending {
-	if limit == night.MoneyBudget {
+	switch limit {
+	case night.MoneyBudget:
 		return &ending{night.OutOfMoney, fmt.Sprintf("the budget of $%g is spent", b.USD)}
+	case night.TokenBudget:
+		return &ending{night.OutOfTokens, fmt.Sprintf("the budget of %s is spent", night.TokenCount(b.Tokens))}
 	}
 	return &ending{night.OutOfTime, fmt.Sprintf("the budget of %s is used up", span(b.Time))}
 }
@@ -76,15 +85,48 @@ func (l *loop) grantBudget(ctx context.Context) (renewed bool, err error) {
 	return true, err
 }
 
-func limits(b night.Budget) string {
-	parts := []string{count(b.Attempts, "attempt", "attempts") + " a task"}
+// stateLimits says what the limits are, and which of them can't be enforced.
+func (l *loop) stateLimits() {
+	b := l.night.Budget
+	parts := []string{ui.Count(b.Attempts, "attempt") + " a task"}
 	if b.Time > 0 {
 		parts = append(parts, span(b.Time))
 	}
-	if b.USD > 0 {
+	if b.USD > 0 && stream.Priced(l.night.Profile) {
 		parts = append(parts, fmt.Sprintf("$%g", b.USD))
 	}
-	return strings.Join(parts, ", ")
+	if b.Tokens > 0 && stream.Counted(l.night.Profile) {
+		parts = append(parts, night.TokenCount(b.Tokens))
+	}
+	l.Say("limits: %s", strings.Join(parts, ", "))
+	l.noteUnmeasured(stream.Priced(l.night.Profile), stream.Counted(l.night.Profile))
+}
+
+// noteUnmeasured says which caps are no protection with an agent that does not
+// report its cost, or its tokens.
+func (l *loop) noteUnmeasured(priced, counted bool) {
+	b, title := l.night.Budget, l.worker.title()
+	if b.USD > 0 && !priced {
+		gap := fmt.Sprintf("budget.usd: %s reports no cost, so the cap of $%g can't be enforced", title, b.USD)
+		if counted && b.Tokens == 0 {
+			gap += "; `budget.tokens` can be"
+		}
+		l.noteGap(gap)
+	}
+	if b.Tokens > 0 && !counted {
+		l.noteGap(fmt.Sprintf("budget.tokens: %s reports no tokens, so the cap of %s can't be enforced", title, night.TokenCount(b.Tokens)))
+	}
+}
+
+// noteGap says once a run, and records once a night, what is not in force.
+func (l *loop) noteGap(gap string) {
+	if !slices.Contains(l.gapsSaid, gap) {
+		l.gapsSaid = append(l.gapsSaid, gap)
+		l.Say("%s", gap)
+	}
+	if !slices.Contains(l.night.Gaps, gap) {
+		l.night.Gaps = append(l.night.Gaps, gap)
+	}
 }
 
 // span writes a duration to the second, as in "8h" or "1m5s".

@@ -1,17 +1,22 @@
 package work
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"agentrelay/internal/config"
 	"agentrelay/internal/night"
+	"agentrelay/internal/stream"
 	"agentrelay/internal/ui"
 )
 
+// longestDetail bounds the text of an error in the record.
+const longestDetail = 500
+
 // diagnose settles why the turn ended, where that was not by the agent's choice.
 func (w *watch) diagnose() {
-	const longestDetail = 500
 	t, out := w.record, w.output
 	if w.noteSleep(true) {
 		w.slept = true
@@ -26,26 +31,61 @@ func (w *watch) diagnose() {
 		return
 	}
 	switch trouble := out.Trouble; {
-	case trouble != nil && (trouble.Cause != night.LostSession || w.resumed) && (trouble.Cause != night.AgentError || !w.slept):
+	case trouble != nil && w.believes(trouble):
 		t.Cause, t.Detail, t.Until = trouble.Cause, trouble.Text, trouble.Until
 	case w.slept:
 		t.Cause = night.Sleep
-	case t.Cause == night.Silence && out.Steps == 0 && w.worker.known != nil:
+	case t.Cause == night.Silence && w.neverBegan():
 		// OpenCode says nothing at all while it can't connect.
 		t.Cause, t.Detail = night.Network, "the model never answered"
 	}
-	t.Detail = w.secrets.Clip(t.Detail, longestDetail)
-
-	const notExecutable, notFound = 126, 127
-	switch neverBegan := out.Steps == 0 && w.worker.known != nil; {
-	case t.Cause == night.MoneyBudget && exhausted(w.night) != night.MoneyBudget:
-		t.Cause = night.AgentError // the cap was among the agent's own arguments
-	case t.Cause != night.AgentError:
-	case neverBegan && w.resumed:
-		t.Cause = night.LostSession // as when it has grown too long
-	case neverBegan || out.Steps <= 1 && (t.Exit == notExecutable || t.Exit == notFound):
-		t.Cause = night.NoStart
+	if e := w.refusals.host; e != nil && t.Cause == night.AgentError && out.Trouble != nil && out.Trouble.Cause == night.Network {
+		t.Detail = fmt.Sprintf("%s was refused (to allow it: `%s`), and %s", e.Host, e.Fix, t.Detail)
 	}
+	t.Cause, t.Detail = w.blame(), w.secrets.Clip(t.Detail, longestDetail)
+}
+
+// neverBegan reports whether a known agent showed no step of the model's.
+func (w *watch) neverBegan() bool { return w.output.Steps == 0 && w.worker.known != nil }
+
+// believes reports whether the trouble that the output tells of is what ended the turn.
+func (w *watch) believes(trouble *stream.Trouble) bool {
+	switch {
+	case w.worker.known == nil:
+		return w.worthWaiting(trouble)
+	case trouble.Cause == night.LostSession:
+		return w.resumed
+	}
+	return trouble.Cause != night.AgentError || !w.slept
+}
+
+// worthWaiting judges the last line of a program with no profile, which may only look
+// like passing trouble. A task is held up by that for as long as silence is borne.
+func (w *watch) worthWaiting(trouble *stream.Trouble) bool {
+	if trouble.Cause == night.Network && w.refusals.host != nil {
+		return false // the config keeps it from a host, and no wait mends that
+	}
+	if time.Until(trouble.Until) > longestPause || w.slept {
+		w.doubted = time.Time{}
+		return true
+	}
+	w.doubted = cmp.Or(w.doubted, time.Now())
+	return w.Silence <= 0 || time.Since(w.doubted) < w.Silence
+}
+
+// blame tells an error of the agent's own from those that spend no attempt.
+func (w *watch) blame() night.Cause {
+	const notExecutable, notFound = 126, 127
+	switch t := w.record; {
+	case t.Cause == night.MoneyBudget && exhausted(w.night) != night.MoneyBudget:
+		return night.AgentError // the cap was among the agent's own arguments
+	case t.Cause != night.AgentError:
+	case w.neverBegan() && w.resumed:
+		return night.LostSession // as when it has grown too long
+	case w.neverBegan() || w.output.Steps <= 1 && (t.Exit == notExecutable || t.Exit == notFound):
+		return night.NoStart
+	}
+	return w.record.Cause
 }
 
 // react ends the run if the turn's end calls for that.
@@ -54,11 +94,12 @@ func (w *watch) react() error {
 	if w.output.Steps > 0 && w.worker.known != nil {
 		w.waits = 0
 	}
-	if t.Cause == "" && t.Usage.USD == nil {
-		w.noteUnpriced()
+	if t.Cause == "" {
+		w.refusals.host = nil
+		w.noteUnmeasured(t.Usage.USD != nil, t.Usage.Tokens != nil)
 	}
 	switch t.Cause {
-	case night.TimeBudget, night.MoneyBudget:
+	case night.TimeBudget, night.MoneyBudget, night.TokenBudget:
 		return overBudget(w.night.Budget, t.Cause)
 	case night.LostSession:
 		w.Session, w.Totals = "", night.Usage{}
@@ -80,20 +121,17 @@ func (w *watch) react() error {
 // because the config keeps it from its model. No wait would mend that.
 func (w *watch) modelRefused() error {
 	answered := func(t *night.Task) bool {
-		return t.Claim != "" || t.Usage().Tokens != nil && t.Usage().Tokens.Total() > 0
+		return t.Claim != "" || t.Usage().Counted() > 0
 	}
-	if w.worker.known == nil || w.output.Steps > 0 || slices.ContainsFunc(w.night.Tasks, answered) {
+	if !w.neverBegan() || slices.ContainsFunc(w.night.Tasks, answered) {
 		return nil
 	}
 	network, fix := w.Trusted.Config.Network, ""
 	if w.night.Isolation.Isolated() && !slices.Contains(network.Allow, config.GroupModel) {
 		fix = network.Fix(config.GroupModel)
 	}
-	w.refusals.read()
-	for _, e := range w.refusals.distinct {
-		if e.Host != "" && fix == "" {
-			fix = e.Fix
-		}
+	if e := w.refusals.host; e != nil {
+		fix = cmp.Or(fix, e.Fix)
 	}
 	if fix == "" {
 		return nil

@@ -1,6 +1,7 @@
 package work
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -8,6 +9,7 @@ import (
 	"agentrelay/internal/config"
 	"agentrelay/internal/egress"
 	"agentrelay/internal/lazy"
+	"agentrelay/internal/project"
 	"agentrelay/internal/ui"
 )
 
@@ -43,7 +45,7 @@ func (l *loop) explain(output string) (hints []string) {
 	if !l.night.InPlace && missing().MatchString(output) {
 		hint := "a new worktree has only what is committed"
 		if cfg.Setup == "" {
-			hint += "; to install the rest, name a command such as `setup: npm ci`"
+			hint += "; to install the rest, name a command such as `setup: " + cmp.Or(project.Detect(l.From).Setup, "COMMAND") + "`"
 		}
 		hints = append(hints, hint)
 	}

@@ -2,16 +2,11 @@ package work
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"sync"
 	"time"
-
-	"agentrelay/internal/redact"
-	"agentrelay/internal/ui"
 )
 
 // A line is one that the agent printed.
@@ -52,14 +47,19 @@ func openPipes(input string) (*pipes, error) {
 // as a part of it might hold a part of a secret.
 func (p *pipes) read(from io.Reader, stderr bool) {
 	const longest = 4 << 20
-	in := bufio.NewReaderSize(from, longest)
-	for dropping := false; ; {
-		text, err := in.ReadSlice('\n')
-		tooLong := errors.Is(err, bufio.ErrBufferFull)
-		if !tooLong && !dropping && len(text) > 0 {
-			p.lines <- line{bytes.Clone(text), stderr}
+	in := bufio.NewReader(from)
+	for text := []byte(nil); ; {
+		part, err := in.ReadSlice('\n')
+		if len(text) <= longest {
+			text = append(text, part...)
 		}
-		if dropping = tooLong; err != nil && !tooLong {
+		if errors.Is(err, bufio.ErrBufferFull) {
+			continue
+		}
+		if len(text) > 0 && len(text) <= longest {
+			p.lines <- line{text, stderr}
+		}
+		if text = nil; err != nil {
 			return
 		}
 	}
@@ -80,28 +80,3 @@ func (p *pipes) close() {
 		_ = file.Close() // it may be closed already, or nil
 	}
 }
-
-// A transcript keeps the start of what an agent said in a turn, redacted and made
-// safe. It is a convenience: the work goes on without it.
-type transcript struct {
-	file    *os.File
-	secrets redact.Redactor
-	room    int
-}
-
-func (j *job) transcript() *transcript {
-	const room = 1 << 20
-	file, _ := os.OpenFile(j.file("agent.log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	t := &transcript{file, j.secrets, room}
-	t.write(fmt.Sprintf("=== %s %s, attempt %d: %s", now().Format(time.RFC3339), j.label(), j.Attempts(), j.Title))
-	return t
-}
-
-func (t *transcript) write(text string) {
-	if t.room > 0 {
-		_, _ = t.file.WriteString(ui.SafeLines(t.secrets.Clip(text, t.room)) + "\n")
-		t.room -= len(text) + 1
-	}
-}
-
-func (t *transcript) close() { _ = t.file.Close() }

@@ -1,6 +1,7 @@
 package work
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -12,6 +13,7 @@ import (
 
 	"agentrelay/internal/night"
 	"agentrelay/internal/realpath"
+	"agentrelay/internal/state"
 	"agentrelay/internal/tasks"
 	"agentrelay/internal/ui"
 )
@@ -20,53 +22,71 @@ import (
 type plan struct {
 	// night is nil if there is nothing to do. A new one has no runs yet.
 	night *night.Night
-	// last is the list's latest night, if any. It is night itself if that carries on.
+	// last is the list's latest night that started, if any. It is night itself if that carries on.
 	last *night.Night
 	// left counts the items that earlier nights gave up on, and that are left alone.
-	left   int
-	unlock func()
+	left int
 }
 
-// plan reads the list and the nights that it has had. The list is this process's
-// alone until the plan is unlocked.
-func (l *loop) plan() (p plan, err error) {
+// claimList makes the list this process's alone, until unlock.
+func (l *loop) claimList() (unlock func(), err error) {
 	if !filepath.IsAbs(l.File) {
 		l.File = filepath.Join(l.Dir, l.File)
 	}
 	l.File = realpath.Resolve(l.File)
-	if p.unlock, err = l.lock(); err != nil {
-		return p, err
+	if unlock, err = lockList(l.Trusted.State, l.From, l.File); err == nil && unlock == nil {
+		l.Say("%s is being worked on already; see `agentrelay report`, or end that with `agentrelay stop`", l.name())
+		return nil, ui.No
 	}
-	earlier, err := night.List(l.Trusted.State)
+	return unlock, err
+}
+
+// lockList returns a nil function if the list's lock is held already.
+func lockList(dir state.Dir, from, file string) (unlock func(), err error) {
+	if err := os.MkdirAll(night.Dir(dir), 0o700); err != nil {
+		return nil, err
+	}
+	lock := flock.New(fmt.Sprintf("%s/%.8x.lock", night.Dir(dir), sha256.Sum256([]byte(from+"\x00"+file))))
+	if got, err := lock.TryLock(); !got {
+		return nil, err
+	}
+	return func() { _ = lock.Close() }, nil
+}
+
+// plan reads the list and the last night that it had.
+func (l *loop) plan(ctx context.Context) (p plan, err error) {
+	nights, err := night.List(l.Trusted.State)
 	if err != nil {
 		return p, fmt.Errorf("%w; move that file away to go on, and its night's tasks will count as not done", err)
 	}
-	earlier = slices.DeleteFunc(earlier, func(n *night.Night) bool { return n.File != l.File || n.From != l.From })
-	if len(earlier) > 0 {
-		p.last = earlier[len(earlier)-1]
+	l.tidy(ctx, nights)
+	for _, n := range nights {
+		if l.ofThisList(n) && n.Started() {
+			p.last = n
+		}
 	}
 	list, err := tasks.Read(l.File)
-	if p.last != nil && p.last.Latest().End != night.Finished && !l.Retry && !l.Restart {
-		// The list was read once. Its file may be gone by now.
-		if p.night = p.last; err != nil || l.differs(earlier, list) {
-			l.Say("%s has changed, and this night goes on with the list as it was; --retry reads it again", l.name())
-		}
-		if l.InPlace && !p.last.InPlace {
-			return p, fmt.Errorf("this list's night is under way on branch %s; carry on without --in-place, or start over with --restart", p.last.Branch)
-		}
-		return p, nil
-	} else if err != nil {
+	switch {
+	case p.last != nil && p.last.Latest().End != night.Finished && !l.Retry && !l.Restart:
+		p.night = p.last
+		return p, l.checkCarryOn(p.last, list)
+	case err != nil:
 		return p, err
 	}
-	if l.Restart {
-		earlier = nil
+	n := &night.Night{File: l.File, From: l.From, InPlace: l.InPlace, Background: l.mask(list.Background)}
+	if p.last != nil && !l.Restart {
+		n.Earlier = p.last.Past()
 	}
-	n := &night.Night{File: l.File, From: l.From, InPlace: l.InPlace, Restarted: l.Restart, Background: l.mask(list.Background)}
-	if n.Tasks, p.left = l.remaining(earlier, list); len(n.Tasks) > 0 {
+	if l.Retry {
+		n.Earlier.GivenUp = nil
+	}
+	if n.Tasks, p.left = l.remaining(n.Earlier, list); len(n.Tasks) > 0 {
 		p.night = n
 	}
 	if len(list.Strays) > 0 {
-		l.Say("%s has a box that starts no task, on line %s; a task is written `- [ ] …`", l.name(), strings.Trim(fmt.Sprintf("%v", list.Strays[:min(len(list.Strays), 10)]), "[]"))
+		const shown = 10
+		lines := strings.Join(strings.Fields(fmt.Sprint(list.Strays[:min(len(list.Strays), shown)])), ", ")
+		l.Say("%s has a box that starts no task, on line %s; a task is written `- [ ] …`", l.name(), strings.Trim(lines, "[]"))
 	}
 	if list.Whole && p.night != nil {
 		l.Say("%s has no checklist (`- [ ] …`), so all of it is one task", l.name())
@@ -74,46 +94,31 @@ func (l *loop) plan() (p plan, err error) {
 	return p, nil
 }
 
-func (l *loop) lock() (unlock func(), err error) {
-	dir := night.Dir(l.Trusted.State)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
+func (l *loop) ofThisList(n *night.Night) bool { return n.File == l.File && n.From == l.From }
+
+// checkCarryOn says what the command asks for that a night under way will not do.
+// The list was read once, and is nil if it can't be read now.
+func (l *loop) checkCarryOn(n *night.Night, list *tasks.List) error {
+	if list == nil || l.differs(n, list) {
+		l.Say("%s has changed, and this night goes on with the list as it was; --retry reads it again", l.name())
 	}
-	lock := flock.New(fmt.Sprintf("%s/%.8x.lock", dir, sha256.Sum256([]byte(l.From+"\x00"+l.File))))
-	if got, err := lock.TryLock(); err != nil {
-		return nil, err
-	} else if !got {
-		l.Say("%s is being worked on already; see `agentrelay report`, or end that with `agentrelay stop`", l.name())
-		return nil, ui.No
+	if l.InPlace && !n.InPlace {
+		return fmt.Errorf("this list's night is under way on branch %s; carry on without --in-place, or start over with --restart", n.Branch)
 	}
-	return func() { _ = lock.Close() }, nil
+	return nil
 }
 
-// remaining returns the list's items that earlier nights have not seen to, and the
-// number that they gave up on. An item is known by its text and its headings.
-func (l *loop) remaining(earlier []*night.Night, list *tasks.List) (todo []*night.Task, left int) {
-	type identity struct{ context, text string }
-	done, failed := map[identity]int{}, map[identity]int{}
-	for _, n := range earlier {
-		if n.Restarted {
-			clear(done)
-			clear(failed)
-		}
-		for _, t := range n.Tasks {
-			if id := (identity{t.Context, t.Text}); t.State == night.Done {
-				done[id]++
-			} else if t.Finished() && !l.Retry {
-				failed[id]++
-			}
-		}
-	}
+// remaining returns the list's items that are not in the past, and the number that
+// were given up on.
+func (l *loop) remaining(past night.Past, list *tasks.List) (todo []*night.Task, left int) {
+	done, givenUp := occurrences(past.Done), occurrences(past.GivenUp)
 	for _, item := range list.Tasks {
 		t := &night.Task{Title: l.mask(item.Title), Text: l.mask(item.Text), Context: l.mask(item.Under), State: night.Waiting}
-		switch id := (identity{t.Context, t.Text}); {
-		case done[id] > 0:
-			done[id]--
-		case failed[id] > 0:
-			failed[id]--
+		switch digest := t.Digest(); {
+		case done[digest] > 0:
+			done[digest]--
+		case givenUp[digest] > 0:
+			givenUp[digest]--
 			left++
 		default:
 			todo = append(todo, t)
@@ -122,12 +127,19 @@ func (l *loop) remaining(earlier []*night.Night, list *tasks.List) (todo []*nigh
 	return todo, left
 }
 
-// differs reports whether the list would now give other work than the last night has left.
-func (l *loop) differs(earlier []*night.Night, list *tasks.List) bool {
-	last := earlier[len(earlier)-1]
-	todo, _ := l.remaining(earlier, list)
-	return l.mask(list.Background) != last.Background || !slices.EqualFunc(todo, slices.DeleteFunc(slices.Clone(last.Tasks), (*night.Task).Finished),
-		func(a, b *night.Task) bool { return a.Text == b.Text })
+func occurrences(digests []string) map[string]int {
+	counts := map[string]int{}
+	for _, digest := range digests {
+		counts[digest]++
+	}
+	return counts
+}
+
+// differs reports whether the list would now give other work than the night has left.
+func (l *loop) differs(n *night.Night, list *tasks.List) bool {
+	todo, _ := l.remaining(n.Past(), list)
+	unfinished := slices.DeleteFunc(slices.Clone(n.Tasks), (*night.Task).Finished)
+	return l.mask(list.Background) != n.Background || !slices.EqualFunc(todo, unfinished, func(a, b *night.Task) bool { return a.Text == b.Text })
 }
 
 // mask makes the owner's text fit to store, and remembers it for the agent.
@@ -151,7 +163,7 @@ func (l *loop) name() string {
 func (l *loop) nothingToDo(p plan) error {
 	switch {
 	case p.left > 0:
-		l.Say("nothing is left to try in %s, and %s not done; see `agentrelay report`, and try again with --retry", l.name(), count(p.left, "task is", "tasks are"))
+		l.Say("nothing is left to try in %s, which has %s not done; see `agentrelay report`, and try again with --retry", l.name(), ui.Count(p.left, "task"))
 	case p.last != nil && !l.Restart:
 		l.Say("every task in %s is done; see `agentrelay report`, or do them all again with --restart", l.name())
 		return nil
@@ -159,11 +171,4 @@ func (l *loop) nothingToDo(p plan) error {
 		l.Say("%s has no unchecked item; add a line such as `- [ ] Fix the login form`", l.name())
 	}
 	return ui.No
-}
-
-func count(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", n, many)
 }

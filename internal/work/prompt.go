@@ -44,6 +44,9 @@ func (j *job) brief() []string {
 	if j.night.Background != "" {
 		parts = append(parts, "The notes around the task list say:\n"+written(j.night.Background))
 	}
+	if failed := j.failedBefore(); len(failed) > 0 {
+		parts = append(parts, "These earlier tasks failed, and their changes are not in the tree: "+gate.List(failed))
+	}
 	var commands []string
 	for _, v := range j.Trusted.Config.Validators {
 		commands = append(commands, "  "+strings.TrimSpace(v.Run))
@@ -53,6 +56,16 @@ func (j *job) brief() []string {
 		parts = append(parts, "They fail already, and you must mend that too:\n"+strings.Join(red, "\n"))
 	}
 	return parts
+}
+
+// failedBefore returns the titles of the night's failed tasks, which this one may count on.
+func (j *job) failedBefore() (titles []string) {
+	for _, t := range j.night.Tasks {
+		if t.State == night.Failed {
+			titles = append(titles, t.Title)
+		}
+	}
+	return titles
 }
 
 // feedback returns the failing output behind a verdict, cut at its start if need be.

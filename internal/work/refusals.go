@@ -27,6 +27,9 @@ type refusals struct {
 	latest time.Time
 	// repeated is the refusal that came too often in this turn, if any.
 	repeated *journal.Event
+	// host is the first refusal of a host since things last went well, if any. It
+	// outlasts a turn, because the journal tells of each host only once a run.
+	host *journal.Event
 }
 
 func newRefusals(dir state.Dir, r run.Record) refusals {
@@ -49,7 +52,9 @@ func (r *refusals) read() (active bool) {
 		if e.Time.Sub(r.latest) > lull {
 			clear(r.counts)
 		}
-		r.latest = e.Time
+		if r.latest = e.Time; r.host == nil && e.Host != "" {
+			r.host = e
+		}
 		if r.counts[e.Rule+e.Reason]++; r.counts[e.Rule+e.Reason] >= mostRefusals {
 			r.repeated = e
 		}

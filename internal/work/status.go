@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -13,7 +14,7 @@ import (
 )
 
 // A status keeps one live line below the loop's remarks. Off a terminal there is no
-// such line, and each remark starts with the time.
+// such line, and each remark has the time.
 type status struct {
 	// Terminal is where remarks go while the status is open.
 	*ui.Terminal
@@ -54,7 +55,8 @@ func (s *status) Write(remark []byte) (int, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.live {
-		fmt.Fprintf(s.out, "%s %s", time.Now().Format(time.TimeOnly), remark)
+		speaker, text, _ := strings.Cut(string(remark), " ")
+		fmt.Fprintf(s.out, "%s %s %s", speaker, time.Now().Format(time.TimeOnly), text)
 	}
 	s.draw(string(remark))
 	return len(remark), nil

@@ -27,7 +27,7 @@ func (l *loop) conclude(ctx context.Context, cause error) error {
 	if err := l.session.Close(ctx, int(exit)); err != nil {
 		l.Say("the end of this run is not in the journal: %v", err)
 	}
-	if r.End == night.Finished && !n.InPlace {
+	if r.End == night.Finished && !n.InPlace && n.Count(night.Done) == 0 {
 		l.retire(ctx)
 	}
 	concerns := l.concerns(ctx)
@@ -76,7 +76,7 @@ func (l *loop) endOf(cause error) (night.End, string) {
 func (l *loop) summary(concerns []string) string {
 	const listed = 30
 	n, r := l.night, l.night.Latest()
-	lines := []string{fmt.Sprintf("%s: %d of %s done; %s", l.name(), n.Count(night.Done), count(len(n.Tasks), "task", "tasks"), l.sofar())}
+	lines := []string{fmt.Sprintf("%s: %d of %s done; %s", l.name(), n.Count(night.Done), ui.Count(len(n.Tasks), "task"), l.sofar())}
 	if r.End != night.Finished {
 		lines = append(lines, "Ended early: "+r.Why)
 	}
@@ -93,7 +93,7 @@ func (l *loop) summary(concerns []string) string {
 		}
 	}
 	if left := n.Count(night.Waiting); left > 0 {
-		lines = append(lines, fmt.Sprintf("  %s not started", count(left, "task", "tasks")))
+		lines = append(lines, fmt.Sprintf("  %s not started", ui.Count(left, "task")))
 	}
 	if n.InPlace && n.Count(night.Working) > 0 {
 		lines = append(lines, "The unfinished task's changes are in your tree, uncommitted.")

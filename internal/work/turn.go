@@ -38,8 +38,8 @@ func (j *job) turn(attempt int) error {
 		return overBudget(j.night.Budget, limit)
 	}
 	next := agent.Turn{Prompt: j.prompt(), Resume: j.Session}
-	if usd, _ := spent(j.night); j.night.Budget.USD > 0 {
-		next.MaxUSD = j.night.Budget.USD - usd
+	if used, _ := spent(j.night); j.night.Budget.USD > 0 {
+		next.MaxUSD = j.night.Budget.USD - used.Spent()
 	}
 	j.Turns = append(j.Turns, night.Turn{Attempt: attempt, Began: now()})
 	if err := j.save(); err != nil {
@@ -47,8 +47,8 @@ func (j *job) turn(attempt int) error {
 	}
 	j.Say("%s attempt %d of %d (so far %s)", j.label(), attempt, j.night.Budget.Attempts, j.sofar())
 
-	w := &watch{job: j, record: j.lastTurn(), output: stream.New(j.worker.profile(), j.Totals), alive: time.Now(), saved: time.Now()}
-	w.resumed = next.Resume != ""
+	w := &watch{job: j, record: j.lastTurn(), output: stream.New(j.worker.profile(), j.Totals), resumed: next.Resume != ""}
+	w.alive, w.saved = time.Now(), time.Now()
 	exit, err := w.run(next)
 	w.record.Ended, w.record.Exit = now(), exit
 	if err != nil || j.ctx().Err() != nil {
@@ -56,6 +56,7 @@ func (j *job) turn(attempt int) error {
 		return cmp.Or(err, j.ctx().Err())
 	}
 	w.night.Isolation = new(w.session.Isolation())
+	w.refusals.read()
 	w.diagnose()
 	return w.react()
 }
@@ -119,7 +120,7 @@ func (w *watch) hear(l line) error {
 	if out.Message != message {
 		w.Claim = w.secrets.Clip(out.Message, longestClaim)
 	}
-	costlier := out.Usage.Spent() != w.record.Usage.Spent()
+	costlier := out.Usage.Spent() != w.record.Usage.Spent() || out.Usage.Counted() != w.record.Usage.Counted()
 	if w.record.Usage, w.Totals = out.Usage, out.Totals; costlier {
 		w.checkBudget()
 	}

@@ -41,13 +41,16 @@ func (j *job) noteSleep(ticking bool) bool {
 	return slept
 }
 
+// longestPause is the longest wait that no reset time asks for.
+const longestPause = 10 * time.Minute
+
 // pause returns when to try again after a turn that met trouble, given the number of
 // pauses before it. The agent has made its own retries by then.
 func pause(turn *night.Turn, earlier int) time.Time {
-	const first, longest, furthestReset = 2 * time.Second, 10 * time.Minute, 8 * 24 * time.Hour
+	const first, furthestReset = 2 * time.Second, 8 * 24 * time.Hour
 	length := first
 	for range min(earlier, 10) {
-		length = min(3*length, longest)
+		length = min(3*length, longestPause)
 	}
 	until := turn.Ended.Add(length)
 	if reset := turn.Until.Add(time.Second); reset.After(until) && reset.Sub(until) < furthestReset {

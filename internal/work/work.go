@@ -6,8 +6,8 @@
 // round: a turn of the agent, a verdict, and a checkpoint, another turn or parking.
 //
 // What happens next always follows from the [night.Night] alone, which is saved
-// after each step. So carrying on after a crash is no special case. Only the
-// goroutine that called Run touches that record.
+// around each step that must not be done twice. So carrying on after a crash is no
+// special case. Only the goroutine that called Run touches that record.
 package work
 
 import (
@@ -22,7 +22,7 @@ import (
 	"agentrelay/internal/config"
 	"agentrelay/internal/night"
 	"agentrelay/internal/redact"
-	"agentrelay/internal/run"
+	"agentrelay/internal/repo"
 	"agentrelay/internal/session"
 	"agentrelay/internal/trust"
 	"agentrelay/internal/ui"
@@ -57,6 +57,8 @@ type loop struct {
 	*ui.Terminal
 	night   *night.Night
 	session *session.Session
+	// owners runs git in the owner's tree.
+	owners  *repo.Repo
 	status  *status
 	worker  worker
 	secrets redact.Redactor
@@ -65,8 +67,8 @@ type loop struct {
 	// refusals follows the journal for this run.
 	refusals refusals
 	clock    clock
-	// saidUnpriced is set once the owner has heard that cost is not measured.
-	saidUnpriced bool
+	// gapsSaid holds the gaps that the owner has heard of in this run.
+	gapsSaid []string
 }
 
 // An ending is the error that ends a run in good order.
@@ -84,12 +86,18 @@ func Run(ctx context.Context, terminal *ui.Terminal, o Options) error {
 		return fmt.Errorf("there are no validators, so no task could be verified; add one to %s, such as\n"+
 			"  validators:\n    - {name: test, run: make test}\nand run `agentrelay trust`", config.File)
 	}
-	p, err := l.plan()
+	unlock, err := l.claimList()
 	if err != nil {
 		return err
 	}
-	defer p.unlock()
-	if p.night == nil {
+	defer unlock()
+	if l.owners, err = o.Trusted.Repo(o.From); err != nil {
+		return err
+	}
+	p, err := l.plan(ctx)
+	if err != nil {
+		return err
+	} else if p.night == nil {
 		return l.nothingToDo(p)
 	}
 	l.night = p.night
@@ -107,22 +115,12 @@ func Run(ctx context.Context, terminal *ui.Terminal, o Options) error {
 	return l.conclude(context.WithoutCancel(ctx), l.work())
 }
 
-// open starts the session, in the night's tree.
-func (l *loop) open(ctx context.Context) (err error) {
-	record := run.New(l.night.Tree)
-	record.Isolation, record.Looped = l.Isolation, true
-	if l.session, err = session.Open(ctx, l.Trusted, record, l.worker.announced()); err == nil {
-		l.refusals = newRefusals(l.Trusted.State, l.session.Run)
-	}
-	return err
-}
-
 // work takes the tasks in order, until the last is finished or the run must end.
 func (l *loop) work() error {
 	const mostParked = 3
 	defer l.keepAwake()()
 	if l.Ready != nil {
-		if err := l.Ready(l.file("log")); err != nil {
+		if err := l.Ready(l.night.Path(l.Trusted.State, "log")); err != nil {
 			return err
 		}
 	}
@@ -131,7 +129,8 @@ func (l *loop) work() error {
 	defer l.status.close()
 
 	parked := 0
-	l.clock.last = time.Now()
+	l.refusals.read()
+	l.clock.last, l.refusals.host = time.Now(), nil
 	for i, t := range l.night.Tasks {
 		if t.Finished() {
 			continue
@@ -180,11 +179,6 @@ func (l *loop) save() error {
 		r.Seen = now()
 	}
 	return l.night.Save(l.Trusted.State)
-}
-
-// file returns the path of one of the night's files besides its record.
-func (l *loop) file(extension string) string {
-	return night.Dir(l.Trusted.State) + "/" + l.night.ID + "." + extension
 }
 
 // now is the time by the wall clock alone, which runs on while the machine sleeps.

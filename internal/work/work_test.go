@@ -56,17 +56,18 @@ func TestWhatCountsAgainstTheBudget(t *testing.T) {
 	}
 	n := &night.Night{
 		Runs: []night.Run{
-			{Began: at(0), Seen: at(2), End: night.OutOfMoney},
-			{Began: at(3), Seen: at(4), End: night.Crashed, Renewed: true},
-			{Began: at(10), Seen: at(20), End: night.Stopped},
+			{Began: at(0), Ready: at(0), Seen: at(2), End: night.OutOfMoney},
+			{Began: at(3), Ready: at(3), Seen: at(4), End: night.Crashed, Renewed: true},
+			{Began: at(5), Seen: at(6), End: night.NotStarted},
+			{Began: at(10), Ready: at(10), Seen: at(20), End: night.Stopped},
 		},
 		Tasks: []*night.Task{{
 			Turns: []night.Turn{turn(1, 20), turn(3, 1), turn(10, 2)},
 			Waits: []night.Wait{{Cause: night.Sleep, Began: at(11), Ended: at(18)}, {Cause: night.RateLimit, Began: at(18), Ended: at(19)}},
 		}},
 	}
-	if usd, took := spent(n); usd != 3 || took != 4*time.Hour {
-		t.Errorf("got $%g and %v, want $3 and 4h", usd, took)
+	if used, took := spent(n); used.Spent() != 3 || took != 4*time.Hour {
+		t.Errorf("got %v and %v, want $3 and 4h", used, took)
 	}
 }
 

@@ -36,9 +36,19 @@ type Worktree struct {
 // ErrNoCommit is the error for a repository with nothing to check out.
 var ErrNoCommit = errors.New("a worktree needs a commit to start from; make the first one, or work in place")
 
-// Create makes a worktree on a new branch, from the HEAD of the tree from. Both
-// are called after name, with a number if that is taken.
+// Create is [Reserve], then [Add].
 func Create(ctx context.Context, trusted *trust.Record, from, name string) (Worktree, error) {
+	w, err := Reserve(ctx, trusted, from, name)
+	if err != nil {
+		return Worktree{}, err
+	}
+	return w, Add(ctx, trusted, from, w)
+}
+
+// Reserve picks a worktree's folder and branch, to start at the HEAD of the tree
+// from. Both are called after name, with a number if that is taken. It makes only
+// the empty folder.
+func Reserve(ctx context.Context, trusted *trust.Record, from, name string) (Worktree, error) {
 	git, err := trusted.Repo(from)
 	if err != nil {
 		return Worktree{}, err
@@ -57,11 +67,19 @@ func Create(ctx context.Context, trusted *trust.Record, from, name string) (Work
 	if err != nil {
 		return Worktree{}, err
 	}
-	w := Worktree{Root: root, Branch: BranchPrefix + filepath.Base(root), Start: head}
-	if _, err := git.Output(ctx, "worktree", "add", "--quiet", "--no-track", "-b", w.Branch, root, head); err != nil {
-		return Worktree{}, errors.Join(fmt.Errorf("making the worktree: %w", err), os.RemoveAll(root))
+	return Worktree{Root: root, Branch: BranchPrefix + filepath.Base(root), Start: head}, nil
+}
+
+// Add makes a worktree that was reserved. If that fails, its folder is removed.
+func Add(ctx context.Context, trusted *trust.Record, from string, w Worktree) error {
+	git, err := trusted.Repo(from)
+	if err == nil {
+		_, err = git.Output(ctx, "worktree", "add", "--quiet", "--no-track", "-b", w.Branch, w.Root, w.Start)
 	}
-	return w, nil
+	if err != nil {
+		return errors.Join(fmt.Errorf("making the worktree: %w", err), os.RemoveAll(w.Root))
+	}
+	return nil
 }
 
 func slug(name string) string {
