@@ -102,13 +102,16 @@ func (r *reader) operate(c *cursor, left value, op string, level int) value {
 	return derived(left, right)
 }
 
-func (r *reader) assignment(c *cursor, target value, op string) value {
-	var v value
+// assigned reads what follows "=", which in PowerShell may be a command.
+func (r *reader) assigned(c *cursor) value {
 	if r.Language.commands {
-		v = r.pipeline(c)
-	} else {
-		v = r.expression(c)
+		return r.pipeline(c)
 	}
+	return r.expression(c)
+}
+
+func (r *reader) assignment(c *cursor, target value, op string) value {
+	v := r.assigned(c)
 	switch op {
 	case "=", ":=", "||=", "??=":
 	case r.Language.concat + "=":

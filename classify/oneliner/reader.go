@@ -163,7 +163,12 @@ func (r *reader) item(c *cursor) value {
 		key = r.name(c, c.take().token)
 		c.take()
 	}
-	v := r.expression(c)
+	var v value
+	if key != "" {
+		v = r.assigned(c)
+	} else {
+		v = r.expression(c)
+	}
 	if c.accept(":") || c.accept("=>") {
 		key = v.text
 		v = r.expression(c)

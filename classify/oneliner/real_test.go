@@ -72,7 +72,7 @@ var dialects = []dialect{
 		standIn: "function p($s) { [Console]::WriteLine('exec p|' + $s) }\n", call: "p (%s)", concat: " + ",
 		quotes: []string{`'%s''\'`, "\"%s`$`\"\"\"\"", `'#%s'`, `"%s$('b')"`, `('{0}-' -f '%s')`, `(('%s', 'b') -join '-')`, "@'\n%s\"'\n'@"},
 		decoys: []string{"# it's %s", "<# ' \n%s #>", "$x = @'\nit's %s\n'@", "$x = '%s'", "Write-Debug a#b # %s"},
-		places: []string{"%s", "if (1) { %s }", "& { %s }", "$x = @{ a = %s }", "$x = 4 / 2; %s", "1 | ForEach-Object {\n  %s\n}", "$x = \"$(%s)\"", "try { %s } catch {}"},
+		places: []string{"%s", "if (1) { %s }", "& { %s }", "$x = @{ a = %s }", "$x = 4 / 2; %s", "1 | ForEach-Object {\n  %s\n}", "$x = $(%s)", "try { %s } catch {}"},
 	},
 }
 
@@ -122,7 +122,8 @@ func TestAgreesWithInterpreters(t *testing.T) {
 			for i < min(len(got), len(want)) && got[i] == want[i] {
 				i++
 			}
-			t.Errorf("from call %d:\n got %q\nwant %q", i, got[i:min(i+2, len(got))], want[i:min(i+2, len(want))])
+			t.Errorf("from call %d:\n got %q\nwant %q\nnear %.200s", i, got[i:min(i+2, len(got))], want[i:min(i+2, len(want))],
+				source[max(strings.Index(source, fmt.Sprint("a", i))-100, 0):])
 		})
 	}
 }
