@@ -1,11 +1,11 @@
 package tool
 
 import (
-	"net/netip"
 	"strconv"
 	"strings"
 
 	"agentrelay/classify/action"
+	"agentrelay/internal/hosts"
 )
 
 // An Address is where a URL or a host argument leads.
@@ -48,7 +48,7 @@ func ParseURL(text string) Address {
 		}
 	}
 	host, port := splitPort(text)
-	addr.Host, addr.Port = normalHost(unescape(host)), smallNumber(port)
+	addr.Host, addr.Port = hosts.Normal(unescape(host)), smallNumber(port)
 	if port == "" {
 		addr.Port = schemePorts[addr.Scheme]
 	}
@@ -118,29 +118,6 @@ func smallNumber(text string) int {
 	return int(n)
 }
 
-// normalHost lowers the case, and rewrites the forms of IPv4 address that
-// inet_aton accepts, such as 2130706433 and 0x7f.1, as four decimal numbers.
-func normalHost(host string) string {
-	host = strings.TrimSuffix(strings.ToLower(host), ".")
-	if host == "" || host[0] < '0' || host[0] > '9' || strings.Count(host, ".") > 3 || strings.ContainsAny(host, "_o") {
-		return host
-	}
-	parts := strings.Split(host, ".")
-	var ip uint64
-	for i, part := range parts {
-		bits := 8
-		if i == len(parts)-1 {
-			bits = 32 - 8*i
-		}
-		n, err := strconv.ParseUint(part, 0, bits)
-		if err != nil {
-			return host
-		}
-		ip = ip<<bits | n
-	}
-	return netip.AddrFrom4([4]byte{byte(ip >> 24), byte(ip >> 16), byte(ip >> 8), byte(ip)}).String()
-}
-
 // unescape decodes %XX, leaving what is malformed, and NUL, as it is.
 func unescape(text string) string {
 	if !strings.Contains(text, "%") {
@@ -162,7 +139,7 @@ func unescape(text string) string {
 
 // Connect reports reaching a host. An empty host is none.
 func (c Call) Connect(host string, port int) {
-	if host = normalHost(strings.Trim(host, "[]")); host != "" {
+	if host = hosts.Normal(host); host != "" {
 		c.Do(action.Action{Kind: action.Connect, Host: host, Port: port})
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"agentrelay/classify/action"
+	"agentrelay/internal/hosts"
 )
 
 const sampleOptions = "r,recursive f,force o,output= color=? pair== n,dry-run:dry"
@@ -95,7 +96,7 @@ func FuzzParseURL(f *testing.F) {
 		if err != nil || u.Hostname() == "" || strings.Trim(u.Host, letters+".-") != "" {
 			return
 		}
-		if want := normalHost(u.Hostname()); got.Host != want {
+		if want := hosts.Normal(u.Hostname()); got.Host != want {
 			t.Errorf("%q: got %q, want %q", rest, got.Host, want)
 		}
 	})

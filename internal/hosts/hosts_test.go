@@ -31,12 +31,12 @@ func TestAllows(t *testing.T) {
 
 func TestLoopback(t *testing.T) {
 	t.Parallel()
-	for host := range strings.FieldsSeq("localhost LOCALHOST. app.localhost 127.8.9.1 [::1] ::ffff:127.0.0.1 0.0.0.0 ::") {
+	for host := range strings.FieldsSeq("localhost LOCALHOST. app.localhost 127.8.9.1 [::1] ::ffff:127.0.0.1 0.0.0.0 :: 127.1 0x7f.1 0177.0.0.1 2130706433") {
 		if !Loopback(host) {
 			t.Errorf("%s is loopback", host)
 		}
 	}
-	for host := range strings.FieldsSeq("localhost.test notlocalhost 127.0.0.1.test 128.0.0.1 ::2") {
+	for host := range strings.FieldsSeq("localhost.test notlocalhost 127.0.0.1.test 128.0.0.1 ::2 0b1111111.1 0o177.1 12_7.1 127.0.0.0.1 127.0.0.256") {
 		if Loopback(host) {
 			t.Errorf("%s is not loopback", host)
 		}
