@@ -23,12 +23,16 @@ type Git struct {
 	// Names holds the stashes, refs or worktrees concerned. None means all.
 	// For a [BypassHooks] that a variable causes, it holds that as NAME=value.
 	Names []string
-	// Options holds the options with which git would choose the same files
-	// again, such as -d and -x of git clean.
+	// Options holds the options with which git clean would choose the same files.
 	Options []string
-	// Force marks a forced or deleting push, a stash that takes untracked files
-	// too, and the removal of a worktree that may hold changes.
+	// Force marks a forced or deleting push, a forced checkout, and the removal
+	// of a worktree that may hold changes.
 	Force bool
+	// Overlay marks a checkout that leaves the files which Source lacks.
+	Overlay bool
+	// Untracked marks an add or a stash that takes untracked files too, and
+	// Partial a command that may take only some of a file's changes.
+	Untracked, Partial bool
 	// SkipsHooks marks a push that the pre-push hook would not see.
 	SkipsHooks bool
 	// Remotes holds the URLs or absolute paths that a push goes to, where known.
@@ -53,14 +57,22 @@ const (
 	DropWorktree GitOp = "drop-worktree" // removes the worktrees in Names
 )
 
-// The changes that bear on what a later command would drop, found in a [Write].
+// The changes that bear on what a later command would drop, found in a [Write]
+// or a [Commit].
 const (
-	StageFiles  GitOp = "stage"        // adds Paths to the index
-	PushStash   GitOp = "push-stash"   // moves the changes in Paths to a new stash
-	ApplyStash  GitOp = "apply-stash"  // brings back the changes of the stash in Names
-	PopStash    GitOp = "pop-stash"    // ApplyStash, and drops the stash
-	AddWorktree GitOp = "add-worktree" // makes the worktree in Names
-	CreateRepo  GitOp = "create-repo"  // makes a repository in Dir
+	StageFiles   GitOp = "stage"        // adds Paths to the index
+	UnstageFiles GitOp = "unstage"      // makes Paths in the index match HEAD
+	UntrackFiles GitOp = "untrack"      // takes Paths out of the index
+	CommitFiles  GitOp = "commit"       // commits the changes in Paths, or without any, the index
+	MoveBranch   GitOp = "move-branch"  // points the current branch at another commit
+	SwitchBranch GitOp = "switch"       // leaves the current branch where it is
+	KeepCommits  GitOp = "keep"         // makes the ref in Names, at Source
+	MergeCommits GitOp = "merge"        // merges Source into the current branch
+	PushStash    GitOp = "push-stash"   // moves the changes in Paths to a new stash
+	ApplyStash   GitOp = "apply-stash"  // brings back the changes of the stash in Names
+	PopStash     GitOp = "pop-stash"    // ApplyStash, and drops the stash
+	AddWorktree  GitOp = "add-worktree" // makes the worktree in Names
+	CreateRepo   GitOp = "create-repo"  // makes a repository in Dir
 )
 
 // GitCommand returns the word of git's argv that names its command, or "".
@@ -74,4 +86,9 @@ func GitCommand(argv []string) string {
 		}
 	}
 	return ""
+}
+
+// LiteralPathspec reports whether spec names one path, with no magic or wildcard.
+func LiteralPathspec(spec string) bool {
+	return !strings.HasPrefix(spec, ":") && !strings.ContainsAny(spec, "*?[")
 }

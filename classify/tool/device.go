@@ -36,8 +36,8 @@ var deviceTools = []Tool{
 
 var diskNames = []string{"sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "mapper/", "md", "dm-", "loop", "nbd", "rbd", "zvol/", "vg", "root", "mtd"}
 
-// isDisk reports whether an absolute path names a block device.
-func isDisk(name string) bool {
+// IsDisk reports whether an absolute path names a block device.
+func IsDisk(name string) bool {
 	if !strings.Contains(name, "/dev/") {
 		return false
 	}

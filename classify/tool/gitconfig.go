@@ -77,7 +77,7 @@ func gitConfig(subcommand string) func(Call, *Args) string {
 func (c Call) gitConfigFile(a *Args) (file string, inForce bool) {
 	switch name := cmp.Or(a.Value("file"), c.gitGetenv("GIT_CONFIG")); {
 	case a.Has("global"):
-		return c.Path(cmp.Or(c.gitGetenv("GIT_CONFIG_GLOBAL"), cmp.Or(c.Getenv("HOME"), action.Unknown)+"/.gitconfig")), true
+		return c.Path(cmp.Or(c.gitGetenv("GIT_CONFIG_GLOBAL"), c.expandHome("~/.gitconfig"))), true
 	case a.Has("system"):
 		return c.Path(cmp.Or(c.gitGetenv("GIT_CONFIG_SYSTEM"), "/etc/gitconfig")), true
 	case name == "" || path.Clean(c.Path(name)) == c.gitRoot()+"/.git/config":

@@ -18,7 +18,7 @@ func init() {
 		{Names: "git-switch", Run: gitSwitch,
 			Options: "h:help c,create= C,force-create= orphan= t,track=? f,force no-force discard-changes conflict="},
 		{Names: "git-restore", Run: gitRestore, Options: gitPathspecOptions + "s,source= S,staged W,worktree p,patch conflict="},
-		{Names: "git-reset", Run: gitReset, Options: gitPathspecOptions + "hard soft mixed merge keep recurse-submodules=?"},
+		{Names: "git-reset", Run: gitReset, Options: gitPathspecOptions + "hard soft mixed merge keep p,patch recurse-submodules=?"},
 		{Names: "git-clean", Run: gitClean, Options: "h:help f,force no-force n,dry-run no-dry-run i,interactive e,exclude= d x X"},
 		{Names: "git-rm", Run: gitRemove, Options: gitPathspecOptions + "f,force no-force n,dry-run no-dry-run cached"},
 		{Names: "git-mv", Run: gitMove, Options: "h:help n,dry-run:dry"},
@@ -48,42 +48,26 @@ func gitLines(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
 }
 
-// isLiteralPathspec reports whether spec names one path, with no magic or wildcard.
-func isLiteralPathspec(spec string) bool {
-	return !strings.HasPrefix(spec, ":") && !strings.ContainsAny(spec, "*?[")
-}
-
-func (c Call) exists(name string) bool {
-	if c.Remote || !action.Known(name) {
-		return false
-	}
-	_, ok := c.Host.Stat(c.Path(name))
-	return ok
-}
-
 func gitCheckout(c Call, a *Args) string {
 	c.changeRepository(action.Git{})
 	first, force := a.Operand(0), gitFlag(a, "force")
-	overlay := []string{"--overlay"}
-	if a.Has("no-overlay") {
-		overlay = nil
-	}
+	overlay := !a.Has("no-overlay")
 	if force {
 		c.resetModulesToo(a)
 	}
 	switch paths := c.pathspecs(a, a.From(max(a.Dashes, 0))); {
 	case a.Has("b", "B", "orphan", "detach") || len(paths) == 0 && !a.Has("patch"):
-		c.switchBranch(first, force, a.Values("B"))
+		c.switchBranch(first, a.Has("b"), force, a.Values("B"))
 	case a.Dashes >= 0 || len(a.Operands) == 0:
 		source := ""
 		if a.Dashes > 0 {
 			source = first
 		}
-		c.restoreFiles(source, paths, overlay...)
+		c.restoreFiles(source, paths, overlay)
 	case len(paths) == 1 && !a.Has("patch") && !c.mayBePath(first):
-		c.switchBranch(first, force, nil)
+		c.switchBranch(first, false, force, nil)
 	default:
-		c.discard(action.Git{Op: action.CheckoutName, Paths: paths, Options: overlay, Force: force || a.Has("patch")})
+		c.discard(action.Git{Op: action.CheckoutName, Paths: paths, Overlay: overlay, Force: force || a.Has("patch")})
 		if !c.mayBePath(first) {
 			c.writeRestored(first, paths[1:])
 		}
@@ -94,19 +78,22 @@ func gitCheckout(c Call, a *Args) string {
 // mayBePath tells a file from a branch without starting git. Bringing back a
 // file that is not there overwrites nothing.
 func (c Call) mayBePath(word string) bool {
-	return !isLiteralPathspec(word) || c.exists(word) || !action.Known(word) && (word[0] == '.' || word[0] == '/')
+	return !action.LiteralPathspec(word) || c.exists(word) || !action.Known(word) && (word[0] == '.' || word[0] == '/')
 }
 
 func gitSwitch(c Call, a *Args) string {
 	c.changeRepository(action.Git{})
-	c.switchBranch(a.Operand(0), gitFlag(a, "force") || gitFlag(a, "discard-changes"), a.Values("force-create"))
+	c.switchBranch(a.Operand(0), a.Has("create"), gitFlag(a, "force") || gitFlag(a, "discard-changes"), a.Values("force-create"))
 	return action.Unknown
 }
 
 // switchBranch reports a change of branch, which may reset the branches in reset.
-func (c Call) switchBranch(start string, force bool, reset []string) {
+func (c Call) switchBranch(start string, creates, force bool, reset []string) {
 	if start == "-" {
 		start = "@{-1}"
+	}
+	if creates || start != "" && start != "HEAD" {
+		c.changeRepository(action.Git{Op: action.SwitchBranch})
 	}
 	start = cmp.Or(start, "HEAD")
 	if force {
@@ -118,19 +105,23 @@ func (c Call) switchBranch(start string, force bool, reset []string) {
 func gitRestore(c Call, a *Args) string {
 	c.changeRepository(action.Git{})
 	paths, staged := c.pathspecs(a, a.Operands), gitFlag(a, "staged")
-	if staged && !gitFlag(a, "worktree") || len(paths) == 0 && !a.Has("patch") {
+	if len(paths) == 0 && !a.Has("patch") {
+		return ""
+	}
+	if staged && !gitFlag(a, "worktree") {
+		c.changeRepository(action.Git{Op: action.UnstageFiles, Paths: paths, Partial: a.Has("patch")})
 		return ""
 	}
 	source := a.Value("source")
 	if staged {
 		source = cmp.Or(source, "HEAD")
 	}
-	c.restoreFiles(source, paths)
+	c.restoreFiles(source, paths, false)
 	return ""
 }
 
-func (c Call) restoreFiles(source string, paths []string, options ...string) {
-	c.discard(action.Git{Op: action.RestoreFiles, Source: source, Paths: paths, Options: options})
+func (c Call) restoreFiles(source string, paths []string, overlay bool) {
+	c.discard(action.Git{Op: action.RestoreFiles, Source: source, Paths: paths, Overlay: overlay})
 	c.writeRestored(source, paths)
 }
 
@@ -138,7 +129,7 @@ func (c Call) restoreFiles(source string, paths []string, options ...string) {
 // may be protected though they hold no uncommitted work.
 func (c Call) writeRestored(source string, paths []string) {
 	for _, spec := range paths {
-		if source != "" && source != "HEAD" && isLiteralPathspec(spec) && action.Known(spec) {
+		if source != "" && source != "HEAD" && action.LiteralPathspec(spec) && action.Known(spec) {
 			c.OnFile(spec, action.Action{Kind: action.Write, Keeps: true, NoFollow: true})
 		}
 	}
@@ -146,15 +137,25 @@ func (c Call) writeRestored(source string, paths []string) {
 
 func gitReset(c Call, a *Args) string {
 	c.changeRepository(action.Git{})
-	hard := false
+	mode := "mixed"
 	for _, o := range a.Opts {
 		if slices.Contains([]string{"hard", "soft", "mixed", "merge", "keep"}, o.Name) {
-			hard = o.Name == "hard"
+			mode = o.Name
 		}
 	}
-	if hard {
-		c.discard(action.Git{Op: action.ResetFiles, Source: cmp.Or(a.Operand(0), "HEAD")})
+	source, paths := "HEAD", a.Operands
+	if len(paths) > 0 && a.Dashes != 0 && (mode != "mixed" || a.Dashes > 0 || !c.mayBePath(paths[0])) {
+		source, paths = paths[0], paths[1:]
+	}
+	if paths = c.pathspecs(a, paths); len(paths) == 0 && source != "HEAD" && source != "@" {
+		c.changeRepository(action.Git{Op: action.MoveBranch})
+	}
+	switch mode {
+	case "hard":
+		c.discard(action.Git{Op: action.ResetFiles, Source: source})
 		c.resetModulesToo(a)
+	case "mixed", "keep":
+		c.changeRepository(action.Git{Op: action.UnstageFiles, Paths: paths, Partial: a.Has("patch")})
 	}
 	return action.Unknown
 }
@@ -194,7 +195,11 @@ func gitRemove(c Call, a *Args) string {
 	}
 	c.changeRepository(action.Git{})
 	paths := c.pathspecs(a, a.Operands)
-	if gitFlag(a, "cached") || len(paths) == 0 {
+	if len(paths) == 0 {
+		return action.Unknown
+	}
+	if gitFlag(a, "cached") {
+		c.changeRepository(action.Git{Op: action.UntrackFiles, Paths: paths})
 		return action.Unknown
 	}
 	// Without force, git itself refuses to remove a file with changes.
@@ -203,7 +208,7 @@ func gitRemove(c Call, a *Args) string {
 	}
 	for _, spec := range paths {
 		switch {
-		case !isLiteralPathspec(spec) || action.Prefix(spec) == "":
+		case !action.LiteralPathspec(spec) || action.Prefix(spec) == "":
 		case c.IsDir(spec):
 			c.Delete(spec + "/" + action.Unknown) // only what is tracked
 		default:
@@ -246,11 +251,11 @@ func gitCheckoutIndex(c Call, a *Args) string {
 		c.Keep(prefix + action.Unknown)
 	case a.Has("temp") || !gitFlag(a, "force"):
 	case a.Has("all"):
-		c.restoreFiles("", []string{"."})
+		c.restoreFiles("", []string{"."}, false)
 	case a.Has("stdin"):
-		c.restoreFiles("", gitLines(c.gitInput("-")))
+		c.restoreFiles("", gitLines(c.gitInput("-")), false)
 	case len(a.Operands) > 0:
-		c.restoreFiles("", a.Operands)
+		c.restoreFiles("", a.Operands, false)
 	}
 	return action.Unknown
 }

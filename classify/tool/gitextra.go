@@ -37,10 +37,7 @@ func init() {
 		{Names: "git-hook", Options: "h:help to-stdin=read"},
 		{Names: "git-maintenance", Subs: []Tool{
 			{Names: "start stop", Does: action.Privilege, Detail: "edits the user's scheduled jobs"},
-			{Names: "register unregister", Run: func(c Call, _ *Args) string {
-				c.Write(c.Getenv("HOME") + "/.gitconfig")
-				return ""
-			}},
+			{Names: "register unregister", Run: writesHome("~/.gitconfig")},
 			{Names: "run", Run: gitChanges},
 		}},
 		{Names: "git-subtree", Options: "P,prefix= m,message= b,branch= onto= annotate=", Subs: []Tool{

@@ -63,7 +63,7 @@ func init() {
 }
 
 func gitStashPush(c Call, a *Args) string {
-	g := action.Git{Op: action.PushStash, Force: a.Has("include-untracked", "all")}
+	g := action.Git{Op: action.PushStash, Untracked: a.Has("u", "a"), Partial: a.Has("keep-index", "patch", "staged")}
 	if len(a.Path) == 0 && a.Dashes != 0 && len(a.Operands) > 0 {
 		if !action.Known(a.Operands[0]) {
 			c.Report(action.Opaque, "git stash")
@@ -72,11 +72,6 @@ func gitStashPush(c Call, a *Args) string {
 	}
 	if len(a.Path) == 0 || a.Path[0] == "push" {
 		g.Paths = c.pathspecs(a, a.Operands)
-	}
-	for _, partial := range [...]string{"keep-index", "patch", "staged"} {
-		if a.Has(partial) {
-			g.Options = append(g.Options, "--"+partial)
-		}
 	}
 	c.changeRepository(g)
 	return action.Unknown
@@ -113,12 +108,22 @@ func gitBranch(c Call, a *Args) string {
 		c.dropBranches(a.From(last), cmp.Or(a.Operand(last-1), "HEAD"))
 	case force:
 		c.dropBranches(a.Operands[:1], cmp.Or(a.Operand(1), "HEAD"))
+	case !a.Has("m", "c", "u", "set-upstream", "unset-upstream", "edit-description"):
+		c.createRef("refs/heads/", a)
 	}
 	return gitChanges(c, a)
 }
 
+// createRef reports a new branch or tag, from the operands "NAME [START]".
+func (c Call) createRef(prefix string, a *Args) {
+	c.changeRepository(action.Git{Op: action.KeepCommits, Names: []string{prefix + a.Operand(0)}, Source: cmp.Or(a.Operand(1), "HEAD")})
+}
+
 func gitTag(c Call, a *Args) string {
 	a.Dry = len(a.Operands) == 0 || a.Has("list", "verify", "n", "contains", "no-contains", "merged", "no-merged", "points-at")
+	if !a.Dry && !a.Has("d", "delete") {
+		c.createRef("refs/tags/", a)
+	}
 	return gitChanges(c, a)
 }
 
@@ -238,7 +243,5 @@ func gitWorktreeAdd(c Call, a *Args) string {
 // makeGitFolder reports the folder of a new repository or worktree.
 func (c Call) makeGitFolder(dir string) {
 	c.Keep(dir)
-	if !c.Remote {
-		c.Host.MadeDir(c.Path(dir))
-	}
+	c.madeDir(dir)
 }

@@ -18,15 +18,15 @@ const (
 // The subcommands that run a hook which can refuse them.
 func init() {
 	register([]Tool{
-		{Names: "git-commit", Run: gitCommit, Options: `h:help verify n,no-verify m,message= F,file=read t,template=read
+		{Names: "git-commit", Run: gitCommit, Options: `a,all o,only p,patch,interactive h:help verify n,no-verify m,message= F,file=read t,template=read
 			C,reuse-message= c,reedit-message= fixup= squash= author= date= cleanup= trailer= u,untracked-files=?
 			S,gpg-sign=? pathspec-from-file= dry-run:dry short:dry porcelain:dry long:dry e,edit no-edit no-verbose`},
-		{Names: "git-merge", Run: gitCommit, Options: gitVerifyOptions + gitMergeOptions + "m,message= F,file=read into-name="},
-		{Names: "git-cherry-pick git-revert", Run: gitCommit,
+		{Names: "git-merge", Run: gitMerge, Options: gitVerifyOptions + gitMergeOptions + "m,message= F,file=read into-name="},
+		{Names: "git-cherry-pick git-revert", Run: gitCommits,
 			Options: "h:help m,mainline= strategy= X,strategy-option= S,gpg-sign=? cleanup= abort quit n,no-commit"},
 		{Names: "git-rebase", Run: gitRebase,
 			Options: gitVerifyOptions + gitMergeOptions + "x,exec= onto= C= whitespace= empty= r,rebase-merges=? i,interactive"},
-		{Names: "git-am", Run: gitCommit, Operands: "read...",
+		{Names: "git-am", Run: gitCommits, Operands: "read...",
 			Options: "h:help verify n,no-verify C= p= directory= exclude= include= whitespace= patch-format= S,gpg-sign=? abort quit"},
 		{Names: "pre-commit prek lefthook husky overcommit simple-git-hooks", Style: Raw, Run: runHookManager},
 	})
@@ -41,6 +41,24 @@ func runHookManager(c Call, a *Args) string {
 }
 
 func gitCommit(c Call, a *Args) string {
+	g := action.Git{Op: action.CommitFiles, Paths: c.pathspecs(a, a.Operands), Partial: a.Has("patch") || a.Has("only") && len(a.Operands) == 0}
+	if gitFlag(a, "all") {
+		g.Paths = []string{":/"}
+	}
+	return c.commit(a, g)
+}
+
+func gitMerge(c Call, a *Args) string {
+	if len(a.Operands) != 1 || a.Has("squash", "no-commit") {
+		return gitCommits(c, a)
+	}
+	return c.commit(a, action.Git{Op: action.MergeCommits, Source: a.Operands[0]})
+}
+
+// gitCommits is the Run of a subcommand whose commits hold no uncommitted work.
+func gitCommits(c Call, a *Args) string { return c.commit(a, action.Git{}) }
+
+func (c Call) commit(a *Args, g action.Git) string {
 	switch {
 	case a.Dry:
 	case a.Has("abort", "quit"):
@@ -50,13 +68,13 @@ func gitCommit(c Call, a *Args) string {
 		if !a.Has("m", "F", "no-edit") || a.Has("edit") {
 			c.runGitVariable("GIT_EDITOR", gitScratchFile)
 		}
-		c.onRepository(action.Action{Kind: action.Commit}, action.Git{})
+		c.onRepository(action.Action{Kind: action.Commit}, g)
 	}
 	return action.Unknown
 }
 
 func gitRebase(c Call, a *Args) string {
-	gitCommit(c, a)
+	gitCommits(c, a)
 	if a.Has("interactive") {
 		c.runGitVariable("GIT_SEQUENCE_EDITOR", gitScratchFile)
 	}

@@ -33,7 +33,7 @@ func init() {
 		{Names: "git-status", Style: Raw},
 		{Names: "git-rev-parse", Style: Raw, Run: gitRevParse},
 		{Names: "git-add git-stage git-update-index", Run: gitAdd,
-			Options: gitPathspecOptions + "n,dry-run:dry f,force u,update chmod= cacheinfo= force-remove assume-unchanged skip-worktree no-assume-unchanged no-skip-worktree"},
+			Options: gitPathspecOptions + "n,dry-run:dry f,force u,update A,all p,patch i,interactive e,edit N,intent-to-add chmod= cacheinfo= force-remove assume-unchanged skip-worktree no-assume-unchanged no-skip-worktree"},
 		{Names: "git-hash-object", Options: "h:help t= path= w", Run: func(c Call, a *Args) string {
 			if a.Has("w") { // a hash alone gives nothing away
 				c.readPathspecs(a, 0)
@@ -56,7 +56,7 @@ func init() {
 		{Names: "git-credential git-credential-store git-credential-cache git-credential-osxkeychain git-credential-libsecret git-credential-manager",
 			Options: "h:help file=", Run: func(c Call, a *Args) string {
 				if a.Operand(0) != "exit" && a.Operand(0) != "capability" {
-					c.Read(cmp.Or(a.Value("file"), c.Getenv("HOME")+"/.git-credentials"))
+					c.Read(cmp.Or(a.Value("file"), c.expandHome("~/.git-credentials")))
 				}
 				return action.Unknown
 			}},
@@ -76,7 +76,7 @@ func gitFileList(a *Args) string {
 // readPathspecs reports reading the files among the operands from first on.
 func (c Call) readPathspecs(a *Args, first int) {
 	for i, word := range a.Operands {
-		if i >= first && isLiteralPathspec(word) && (a.Dashes >= 0 && i >= a.Dashes || c.exists(word)) {
+		if i >= first && action.LiteralPathspec(word) && (a.Dashes >= 0 && i >= a.Dashes || c.exists(word)) {
 			c.OnFile(word, action.Action{Kind: action.Read, Recursive: true, NoFollow: namesLink(word)})
 		}
 	}
@@ -155,7 +155,7 @@ func (c Call) applyGitPatch(patch string, a *Args) {
 		}
 	}
 	if len(reversed) > 0 {
-		c.restoreFiles("", reversed)
+		c.restoreFiles("", reversed, false)
 	}
 	c.Dir = c.gitRoot()
 	for _, name := range patchedFiles(patch) {
@@ -184,15 +184,19 @@ func gitAdd(c Call, a *Args) string {
 	if a.Dry {
 		return action.Unknown
 	}
-	if a.Has("update", "force-remove", "assume-unchanged", "skip-worktree", "no-assume-unchanged", "no-skip-worktree") {
+	if a.Has("force-remove", "assume-unchanged", "skip-worktree", "no-assume-unchanged", "no-skip-worktree") {
 		return gitChanges(c, a)
 	}
 	for _, spec := range a.Operands {
-		if isLiteralPathspec(spec) {
+		if action.LiteralPathspec(spec) && !a.Has("update") {
 			c.OnFile(spec, action.Action{Kind: action.Read, NoFollow: true})
 		}
 	}
-	c.changeRepository(action.Git{Op: action.StageFiles, Paths: c.pathspecs(a, a.Operands)})
+	g := action.Git{Paths: c.pathspecs(a, a.Operands), Untracked: !a.Has("update"), Partial: a.Has("p", "i", "e", "N", "refresh")}
+	if len(g.Paths) > 0 || a.Has("all", "update") {
+		g.Op = action.StageFiles
+	}
+	c.changeRepository(g)
 	return ""
 }
 

@@ -21,7 +21,7 @@ func init() {
 		{Names: "git-pull", Options: gitVerifyOptions + gitMergeOptions + gitFetchOptions + "all f,force dry-run:dry r,rebase=?",
 			Run: func(c Call, a *Args) string {
 				gitFetch(c, a)
-				return gitCommit(c, a)
+				return gitCommits(c, a)
 			}},
 		{Names: "git-ls-remote", Options: "upload-pack,exec=shell sort= o,server-option= get-url:help", Run: func(c Call, a *Args) string {
 			c.connectGit(c.remoteURLs(a.Operand(0), false)...)

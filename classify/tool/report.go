@@ -62,7 +62,7 @@ func (c Call) Report(kind action.Kind, detail string) {
 func (c Call) OnFile(name string, a action.Action) {
 	if name != "" {
 		a.Path = c.Path(name)
-		if a.Kind == action.Write && isDisk(a.Path) {
+		if a.Kind == action.Write && IsDisk(a.Path) {
 			a = action.Action{Kind: action.Destroy, Detail: "overwrites the device " + action.Show(a.Path)}
 		}
 		c.Do(a)
@@ -192,4 +192,13 @@ func (c Call) assigned(name string) string {
 		return ""
 	}
 	return c.Getenv(name)
+}
+
+// exists reports whether name is known to lead to something.
+func (c Call) exists(name string) bool {
+	if c.Remote || !action.Known(name) {
+		return false
+	}
+	_, ok := c.Host.Stat(c.Path(name))
+	return ok
 }

@@ -31,7 +31,7 @@ func (s *Server) saveAtRisk(ctx context.Context, q *question, root string, v jud
 		if command == "" {
 			command = commandText(q.Argv)
 		}
-		saved, err = tree.SaveAtRisk(ctx, s.redactor(q.Env).Clip(command, 200), v.AtRisk, v.Actions)
+		saved, err = tree.SaveAtRisk(ctx, s.redactor(q.Env).Clip(command, 200), v.AtRisk, v.StagedAtRisk)
 	}
 	if err != nil {
 		return judge.Verdict{

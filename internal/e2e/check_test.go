@@ -49,6 +49,16 @@ func TestCheckExplainsItselfAndRunsNothing(t *testing.T) {
 	m.Relay("check").Exits(2).Says("--stdin")
 }
 
+func TestACommitMakesTheOwnersWorkSafeOnlyIfItSucceeds(t *testing.T) {
+	t.Parallel()
+	m := rig.Installed(t, "")
+	m.Write("README.md", "the owner's\n")
+	shell := m.Shimmed()
+	shell.Exec(m.State().Shims()+"/sh", "-c", "git commit -qam ''; git reset -q --hard").Exits(126).Says("git-discard")
+	shell.Exec(m.State().Shims()+"/sh", "-c", "git commit -qam Saved && git reset -q --hard").OK()
+	m.Sh("git show HEAD:README.md").OK().Says("the owner's")
+}
+
 func TestCheckShowsNoSecret(t *testing.T) {
 	t.Parallel()
 	m := rig.Installed(t, "").With("API_TOKEN=from-the-environment")

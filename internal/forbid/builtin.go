@@ -129,13 +129,3 @@ func inDependencies(file string) bool {
 	}
 	return false
 }
-
-// Generated reports whether a folder of this name is, by convention, filled by
-// a tool. A secret in one is a copy.
-func Generated(name string) bool {
-	switch name {
-	case "dist", "build", "out", "target", "coverage", "vendor", "venv", ".venv", ".tox", ".next", ".nuxt", ".output", ".cache":
-		return true
-	}
-	return Dependencies(name)
-}

@@ -26,7 +26,8 @@ type List struct {
 	tree, home    string
 	names         realpath.Case
 	forbid, allow scoped
-	stores        []string
+	// treeStores holds those of stores that a file of the tree can be in: seldom any.
+	stores, treeStores []string
 }
 
 // scoped is the owner's patterns, by the folder that they are relative to.
@@ -56,6 +57,11 @@ func NewWithCase(guards config.Guards, tree, home string, names realpath.Case) *
 	for _, store := range append(Stores(l.home), systemStores...) {
 		// A dotfile manager makes stores into symlinks, and both ends are secret.
 		l.stores = slices.Compact(append(l.stores, store, realpath.Resolve(store)))
+	}
+	for _, store := range l.stores {
+		if names.Within(store, l.tree) || names.Within(l.tree, store) {
+			l.treeStores = append(l.treeStores, store)
+		}
 	}
 	return l
 }
@@ -151,18 +157,28 @@ func (l *List) listed(file string, isDir bool) (Match, bool) {
 
 // storeOf returns the credential store that holds file, or "".
 func (l *List) storeOf(file string) string {
-	for _, store := range l.stores {
+	candidates, inTree := l.stores, l.names.Within(file, l.tree)
+	if inTree {
+		candidates = l.treeStores
+	}
+	for _, store := range candidates {
 		if l.names.Within(file, store) {
 			return store
 		}
 	}
-	// The stores of other users.
-	if strings.HasPrefix(file, "/root/.") || strings.HasPrefix(file, "/home/") || strings.HasPrefix(file, "/Users/") {
-		if i := strings.Index(file, "/."); i > 0 && strings.Count(file[:i], "/") <= 2 && !l.names.Within(file, l.tree) {
-			for _, store := range stores {
-				if l.names.Within(file[i+1:], store) {
-					return file[:i+1] + store
-				}
+	if inTree {
+		return ""
+	}
+	return l.othersStore(file)
+}
+
+// othersStore is storeOf for the home folders of other users.
+func (l *List) othersStore(file string) string {
+	home, _, hidden := strings.Cut(file, "/.")
+	if parent := path.Dir(home); hidden && (home == "/root" || parent == "/home" || parent == "/Users") {
+		for _, store := range stores {
+			if l.names.Within(file[len(home)+1:], store) {
+				return home + "/" + store
 			}
 		}
 	}

@@ -1,9 +1,12 @@
-// Package gitfiles reads git's config without starting git, so that a verdict
-// on an everyday command costs a few stat calls.
+// Package gitfiles reads git's own files without starting git, so that a verdict
+// on an everyday command costs a few system calls.
 //
-// It reads the system, global, repository and worktree files, and follows
-// include and includeIf. Settings given on a command line or in GIT_CONFIG_KEY_n
-// are for the caller to add.
+// [Edited] and [MayBeRevision] answer the usual case of a question, and say when
+// it has to go to git.
+//
+// A [Reader] reads the config: the system, global, repository and worktree files.
+// It follows include and includeIf. Settings given on a command line or in
+// GIT_CONFIG_KEY_n are for the caller to add.
 package gitfiles
 
 import (
@@ -17,8 +20,6 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"agentrelay/internal/gitconfig"
-	"agentrelay/internal/realpath"
-	"agentrelay/internal/workspace"
 )
 
 const (
@@ -81,38 +82,6 @@ func (r *Reader) Settings(gitDir string) []Setting {
 		l.add(gitDir + "/config.worktree")
 	}
 	return l.settings
-}
-
-// GitDir returns the git folder that git would use from dir, or "".
-func GitDir(dir string) string {
-	if !filepath.IsAbs(dir) {
-		return ""
-	}
-	dir = realpath.Resolve(dir)
-	if isGitDir(dir) {
-		return dir
-	}
-	tree, _ := workspace.Enclosing(dir)
-	return tree.GitDir
-}
-
-func isGitDir(dir string) bool {
-	exists := func(name string) bool {
-		_, err := os.Lstat(dir + "/" + name)
-		return err == nil
-	}
-	return exists("HEAD") && (exists("objects") || exists("commondir"))
-}
-
-// CommonDir returns the folder that a linked worktree's git folder shares with
-// the others, and any other git folder as it is.
-func CommonDir(gitDir string) string {
-	if parent := filepath.Dir(gitDir); filepath.Base(parent) == "worktrees" {
-		if _, err := os.Lstat(gitDir + "/commondir"); err == nil {
-			return filepath.Dir(parent)
-		}
-	}
-	return gitDir
 }
 
 // Expand makes a path from the config absolute, from base.
@@ -205,16 +174,4 @@ func (l *loader) dirPattern(pattern, file string) string {
 func matches(pattern, text string) bool {
 	ok, _ := doublestar.Match(pattern, text) // git takes a bad pattern for no match too
 	return ok && text != ""
-}
-
-// Branch returns the name of the branch that is checked out, or "".
-func Branch(gitDir string) string {
-	if info, err := os.Stat(gitDir + "/HEAD"); err != nil || !info.Mode().IsRegular() || info.Size() > maxSize {
-		return ""
-	}
-	head, _ := os.ReadFile(gitDir + "/HEAD")
-	if name, ok := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: refs/heads/"); ok {
-		return name
-	}
-	return ""
 }

@@ -117,6 +117,62 @@ func TestDiscardsGoByRepositoryFacts(t *testing.T) {
 	})
 }
 
+func TestEarlierCommandsOfTheLineCount(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.sh(`git checkout -q -- docs internal go.sum package-lock.json && echo 1 >new.txt && echo 1 >>src/app.py && git add new.txt src`)
+	j := judge.New(f.record(""))
+	const all = "allow go.mod new.txt src/app.py" // saved, should the earlier command fail after all
+	f.expect(j, nil, map[string]string{
+		"git commit -am x && git reset --hard":                          all,
+		"git add -u && git commit -m x && git checkout -f main":         all,
+		"git stash && git checkout .":                                   "allow go.mod",
+		"git add go.mod && git checkout go.mod":                         "allow go.mod",
+		"git commit -m x go.mod && git checkout HEAD go.mod":            "allow go.mod",
+		"git add -A && git commit -m x && git clean -f":                 "allow notes.txt",
+		"git commit -am x && git branch saved && git reset --hard main": all,
+		"git stash pop && git commit -am x && git reset --hard":         all,
+		"git merge spike/cache && git branch -D spike/cache":            "allow",
+		"git tag kept spike/cache; git branch -D spike/cache":           "allow",
+		"git commit -am x; git reset --hard":                            "git-discard",
+		"git commit -am x || git reset --hard":                          "git-discard",
+		"git commit -am x | cat && git reset --hard":                    "git-discard",
+		"git commit -m x && git reset --hard":                           "git-discard",
+		"git commit -p && git reset --hard":                             "git-discard",
+		"git commit -am x && git clean -f":                              "git-discard",
+		"git commit -am x && git reset --hard HEAD~1":                   "git-discard",
+		"git commit -am x && git reset HEAD^ && git checkout .":         "git-discard",
+		"git add -p go.mod && git checkout go.mod":                      "git-discard",
+		"git restore --staged src && git restore src":                   "git-discard",
+		"git reset src/app.py && git checkout src/app.py":               "git-discard",
+		"git reset && git clean -f new.txt":                             "git-discard",
+		"git rm --cached go.mod && git clean -f go.mod":                 "git-discard",
+		"git merge --squash spike/cache && git branch -D spike/cache":   "git-discard",
+		"git merge spike/cache; git branch -D spike/cache":              "git-discard",
+		"git branch twin spike/cache && git branch -D twin spike/cache": "git-discard",
+	})
+	f.expect(j, func(r *judge.Request) { r.Watched = true }, map[string]string{
+		"git commit -am x; git reset --hard": all,
+	})
+	f.sh("git stash clear")
+	f.expect(j, nil, map[string]string{"git stash && git stash pop && git checkout README.md": "allow"})
+}
+
+func TestNoSecretIsTooDeepToFind(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.sh(`mkdir -p data/z/y keys out/a build/a node_modules/b && (cd data && seq 2500 | xargs touch) && (cd keys && seq -f %g.key 400 | xargs touch)
+		git add -f keys && git commit -qm Keys && touch data/z/y/.env out/a/.env build/a/.env build/a/token node_modules/b/.env`)
+	f.expect(judge.New(f.record("")), nil, map[string]string{
+		"rm -rf data":               "secret-path",
+		"git clean -fdx data":       "git-discard",
+		"rm -rf keys":               "allow keys",
+		"rm -rf out":                "secret-path", // not ignored, so nothing says that a build made it
+		"rm -rf build node_modules": "allow build node_modules",
+	})
+	f.expect(judge.New(f.record("guards: {forbid_path: [token]}")), nil, map[string]string{"rm -rf build": "secret-path"})
+}
+
 func TestAtRisk(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
@@ -219,10 +275,16 @@ func TestEverydayCommandsStartNoGit(t *testing.T) {
 		"git stash && git rebase main && git stash pop && git reset":     "allow",
 		"git ship": "git-push",
 	})
+	f.sh("echo 1 >>src/app.py")
+	f.expect(j, func(r *judge.Request) { r.Work = unit{owners: []string{"go.mod"}} }, map[string]string{
+		"git checkout src/app.py README.md":                  "allow src/app.py",
+		"cd src && git restore app.py":                       "allow src/app.py",
+		"git checkout -- web/index.html; rm -r node_modules": "allow node_modules",
+	})
 	if log, err := os.ReadFile(record.Git + ".log"); err == nil {
 		t.Errorf("git was started:\n%s", log)
 	}
-	f.expect(j, nil, map[string]string{"git checkout README.md": "git-discard"}) // no facts, no pass
+	f.expect(j, nil, map[string]string{"git checkout go.mod": "git-discard"}) // no facts, no pass
 }
 
 // TestEveryFixWorks puts each refusal's config line in force.

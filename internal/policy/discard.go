@@ -48,8 +48,17 @@ func (c *check) discard(a *action.Action) {
 	}
 	if err != nil {
 		c.refuseDiscard(fmt.Sprintf("what %s would drop can't be found out (%s)", subject(a), clip(err.Error())), leaveIt)
-		c.atRisk(r.root)
+		c.treeAtRisk(r.root)
 	}
+	if a.Git.Op == action.DropStash {
+		c.noteStep(a.Git, r)
+	}
+}
+
+// treeAtRisk notes that anything in a worktree may be lost.
+func (c *check) treeAtRisk(root string) {
+	c.atRisk(root)
+	c.verdict.StagedAtRisk = true
 }
 
 // seenLater reports whether a later layer will know what we don't. It sees the
@@ -63,7 +72,7 @@ func (c *check) unknownDiscard(a *action.Action) {
 	if !c.seenLater(a) {
 		c.refuseDiscard(subject(a)+" drops work, and what it would hit can't be known before it runs",
 			"List what you mean first, then name it in the command.")
-		c.atRisk(c.tree)
+		c.treeAtRisk(c.tree)
 	}
 }
 
@@ -100,9 +109,10 @@ func (c *check) discardFiles(a *action.Action, r repository) error {
 		}
 		c.refuseDiscard(subject(a)+would+" the owner's uncommitted work in "+some(owners), undoYourself)
 	}
-	for _, rel := range slices.Concat(hit.changed, hit.ignored) {
+	for _, rel := range slices.Concat(hit.changed, hit.spare) {
 		c.atRisk(path.Join(r.root, rel))
 	}
+	c.verdict.StagedAtRisk = c.verdict.StagedAtRisk || !fromIndex(&g) && g.Op != action.CleanFiles
 	return nil
 }
 

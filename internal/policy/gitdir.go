@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -73,8 +72,7 @@ func (c *check) inNestedGitDir(file string) (string, bool) {
 	for name := range strings.SplitSeq(rel, "/") {
 		rel = strings.TrimPrefix(rel[len(name):], "/")
 		if ok && c.names.Equal(name, ".git") {
-			_, err := os.Lstat(strings.TrimSuffix(file, rel))
-			return rel, err == nil
+			return rel, exists(strings.TrimSuffix(file, rel))
 		}
 	}
 	return "", false
@@ -101,7 +99,7 @@ func (c *check) isHook(a *action.Action, file string) bool {
 	if c.names.Equal(dir, c.tree+"/.husky") || c.names.Within(dir, c.tree+"/.husky/_") {
 		return true
 	}
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+	if !isDir(dir) {
 		return false
 	}
 	if c.hooks == nil {

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -25,7 +26,7 @@ func (c *check) dropHistory(a *action.Action, r repository) error {
 	case action.DropStash:
 		return c.newLine(r).dropStashes(a)
 	case action.DropRef:
-		return c.dropRefs(a, r)
+		return c.newLine(r).dropRefs(a)
 	case action.DropWorktree:
 		return c.dropWorktrees(a, r)
 	case action.DropReflog:
@@ -71,71 +72,66 @@ func (l *line) onlyIn(s stash) ([]string, error) {
 		return nil, nil
 	}
 	if s.commit == "" {
-		return l.owners(l.repo, s.paths)
+		return l.owners(l.repo, slices.Sorted(maps.Keys(s.changes)))
 	}
-	paths, err := l.list(l.repo.root, nil, "diff", "--name-only", "-z", "--no-renames", s.commit+"^", s.commit)
+	paths, err := l.stashed(s.commit, l.repo.root, nil)
 	if err != nil {
 		return nil, err
 	}
 	// Only a stash of untracked files has a third parent.
 	untracked, _ := l.list(l.repo.root, nil, "ls-tree", "-r", "--name-only", "-z", s.commit+"^3")
-	changed, err := l.list(l.repo.root, nil, "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames")
+	back, err := l.status(l.repo.root, nil, true)
 	if err != nil {
 		return nil, err
 	}
-	back := map[string]bool{}
-	for _, record := range changed {
-		back[record[min(3, len(record)):]] = true
-	}
-	return l.owners(l.repo, slices.DeleteFunc(append(paths, untracked...), func(file string) bool { return back[file] }))
+	return l.owners(l.repo, slices.DeleteFunc(append(paths, untracked...), func(file string) bool { return back[file] != change{} }))
 }
 
 // dropRefs refuses to delete or move a branch that alone holds some commit.
-func (c *check) dropRefs(a *action.Action, r repository) error {
-	git := c.runner(r)
-	g := a.Git
-	out, err := git.ask("for-each-ref", "--format=%(refname)", "refs/heads")
+func (l *line) dropRefs(a *action.Action) error {
+	out, err := l.git.ask("for-each-ref", "--format=%(refname)", "refs/heads")
 	if err != nil {
 		return err
 	}
-	existing := strings.Fields(out)
-	if c.dropped == nil {
-		c.dropped = map[string]bool{}
+	existing, current := strings.Fields(out), "refs/heads/"+gitfiles.Branch(l.repo.gitDir)
+	for _, ref := range a.Git.Names {
+		l.dropped[ref] = true
 	}
-	for _, ref := range g.Names {
-		c.dropped[ref] = true
-	}
-	others := []string{"--not"}
-	for _, ref := range existing {
-		if c.dropped[ref] {
-			others = append(others, "--exclude="+ref)
-		}
-	}
-	current := "refs/heads/" + gitfiles.Branch(r.gitDir)
-	for _, ref := range g.Names {
+	for _, ref := range a.Git.Names {
 		if ref == "HEAD" {
 			ref = current
 		}
 		// Moving the current branch is a reset, which its reflog can take back.
-		moved := g.Source != "" && ref == current
-		if moved || !slices.Contains(existing, ref) || c.madeBranch(r, ref) {
+		moved := a.Git.Source != "" && ref == current
+		if moved || !slices.Contains(existing, ref) || l.madeBranch(l.repo, ref) {
 			continue
 		}
-		args := slices.Concat([]string{"rev-list", "--max-count=1", "--ignore-missing", ref}, others,
-			[]string{"--exclude=" + ref, "--glob=refs/heads/*", "--remotes", "--tags"})
-		if g.Source != "" && action.Known(g.Source) {
-			args = append(args, "--end-of-options", g.Source)
-		}
-		alone, err := git.ask(append(args, "--")...)
+		alone, err := l.holdsAlone(ref, a.Git.Source)
 		if err != nil {
 			return err
 		}
-		if alone != "" {
-			c.refuseDiscard(subject(a)+" drops unmerged commits of "+clip(strings.TrimPrefix(ref, "refs/heads/"))+", a branch that you did not create",
+		if alone {
+			l.refuseDiscard(subject(a)+" drops unmerged commits of "+clip(strings.TrimPrefix(ref, "refs/heads/"))+", a branch that you did not create",
 				"Use another name for your branch; `git branch -d` deletes merged ones.")
 		}
 	}
 	return nil
+}
+
+// holdsAlone reports whether a branch has a commit that no ref would be left
+// with, once it has moved to target or, for "", is gone.
+func (l *line) holdsAlone(ref, target string) (bool, error) {
+	args := []string{"rev-list", "--max-count=1", "--ignore-missing", ref, "--not", "--exclude=" + ref}
+	for dropped := range l.dropped {
+		args = append(args, "--exclude="+dropped)
+	}
+	args = append(args, "--glob=refs/heads/*", "--remotes", "--tags", "--end-of-options")
+	args = append(args, l.keptRevisions()...)
+	if target != "" && action.Known(target) {
+		args = append(args, target)
+	}
+	commit, err := l.git.ask(append(args, "--")...)
+	return commit != "", err
 }
 
 func (c *check) dropWorktrees(a *action.Action, r repository) error {

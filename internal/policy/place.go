@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"os"
 	"path"
 	"strings"
 
@@ -90,4 +91,15 @@ func knownDir(file string) string {
 		return file
 	}
 	return path.Dir(action.Prefix(file))
+}
+
+// exists follows no symlink in the last place.
+func exists(file string) bool {
+	_, err := os.Lstat(file)
+	return err == nil
+}
+
+func isDir(file string) bool {
+	info, err := os.Stat(file)
+	return err == nil && info.IsDir()
 }

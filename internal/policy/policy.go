@@ -5,8 +5,9 @@
 // command line in order, since an earlier one can change what a later one would
 // hit, and returns the refusal of the highest [rank].
 //
-// Facts are read afresh for each verdict. Only a command that discards work, or
-// reads a file on the built-in secret list, makes it start git.
+// Facts are read afresh for each verdict. Git is started only for a command that
+// discards work or touches a file on the built-in secret list, and not for the
+// agent restoring files of its own.
 package policy
 
 import (
@@ -96,18 +97,21 @@ type check struct {
 	rank    int
 	// made holds the repositories and worktrees that the line has made so far.
 	made []repository
-	// dropped holds the refs that it has deleted.
+	// steps holds its git commands so far, and dropped the refs that they delete.
+	steps   []step
 	dropped map[string]bool
+	// searched holds the folders that are known to hold no secret.
+	searched map[string]bool
 	// linked and hooks hold the worktrees and the folders that core.hooksPath names, once read.
 	linked []workspace.Tree
 	hooks  []string
-	// questions counts the git commands run, and entries the files looked at.
-	questions, entries int
+	// questions counts the git commands run.
+	questions int
 }
 
 // Check judges the actions of one command line.
 func (p *Policy) Check(ctx context.Context, actions []action.Action, s Situation) Verdict {
-	c := &check{Policy: p, Situation: s, ctx: ctx, actions: actions}
+	c := &check{Policy: p, Situation: s, ctx: ctx, actions: actions, dropped: map[string]bool{}, searched: map[string]bool{}}
 	c.verdict.Actions = actions
 	for c.at = range actions {
 		c.judge(&actions[c.at])

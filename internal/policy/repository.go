@@ -87,6 +87,7 @@ const maxMade = 100
 func (c *check) changeRepository(a *action.Action) {
 	g := a.Git
 	r := c.repositoryOf(g)
+	c.noteStep(g, r)
 	switch {
 	case len(c.made) >= maxMade:
 	case g.Op == action.CreateRepo && isVacant(r.dir):

@@ -11,6 +11,14 @@ const maxQuestions = 300
 
 var errTooMany = errors.New("the line has too many git commands; split it up")
 
+// spend counts a question about a repository.
+func (c *check) spend() error {
+	if c.questions++; c.questions > maxQuestions {
+		return errTooMany
+	}
+	return nil
+}
+
 // A runner asks git about one repository, on behalf of one verdict.
 type runner struct {
 	check *check
@@ -26,8 +34,8 @@ func (c *check) runner(r repository) runner {
 
 // ask returns what a git command prints.
 func (r runner) ask(args ...string) (string, error) {
-	if r.check.questions++; r.check.questions > maxQuestions {
-		return "", errTooMany
+	if err := r.check.spend(); err != nil {
+		return "", err
 	}
 	out, err := r.repo.Output(r.check.ctx, args...)
 	return string(out), err

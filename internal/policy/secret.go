@@ -1,10 +1,8 @@
 package policy
 
 import (
-	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"strings"
 
 	"agentrelay/classify/action"
@@ -94,34 +92,6 @@ func (c *check) secretBeneath(dir string) bool {
 	}
 	file := c.findSecret(dir)
 	return file != "" && c.refuse(c.secretRefusal("removing "+c.show(dir)+" also removes", file))
-}
-
-// findSecret returns a secret beneath dir that git could not bring back, or "".
-// It looks at the nearest files only, since keys and dotenv files are not kept
-// deep in build output, and skips installed packages and copies that a build made.
-func (c *check) findSecret(dir string) string {
-	const perFolder, perVerdict = 2000, 20000
-	limit := min(c.entries+perFolder, perVerdict)
-	for queue := []string{dir}; len(queue) > 0 && c.entries < limit; queue = queue[1:] {
-		if forbid.Generated(path.Base(queue[0])) {
-			continue
-		}
-		entries, _ := os.ReadDir(queue[0]) // what can't be listed can't be deleted
-		c.entries += len(entries) + 1
-		for _, entry := range entries {
-			file := filepath.Join(queue[0], entry.Name())
-			if entry.IsDir() && entry.Name() != ".git" {
-				queue = append(queue, file)
-			}
-			if entry.Type()&fs.ModeType != 0 {
-				continue
-			}
-			if m, ok := c.secrets.Match(file, false); ok && (!m.BuiltIn || !c.committed(file)) {
-				return file
-			}
-		}
-	}
-	return ""
 }
 
 func (c *check) secretRefusal(does, file string) refusal {

@@ -28,6 +28,8 @@ type Verdict struct {
 	// AtRisk holds the absolute paths in the tree, files and folders, that an
 	// allowed command would delete, overwrite or discard.
 	AtRisk []string
+	// StagedAtRisk means that versions which only the index has may go too.
+	StagedAtRisk bool
 	// Unknown names the programs whose effects are not known.
 	Unknown []string
 }

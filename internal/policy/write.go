@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"agentrelay/classify/action"
+	"agentrelay/classify/tool"
 	"agentrelay/internal/config"
 	"agentrelay/internal/lazy"
 )
@@ -50,11 +51,7 @@ func (c *check) isMove(a *action.Action) bool {
 
 // atRisk notes a path whose content would be lost.
 func (c *check) atRisk(file string) {
-	rel, ok := c.names.Rel(file, c.tree)
-	if !ok || c.names.Within(rel, ".git") {
-		return
-	}
-	if _, err := os.Lstat(file); err == nil {
+	if rel, ok := c.names.Rel(file, c.tree); ok && !c.names.Within(rel, ".git") && exists(file) {
 		c.verdict.AtRisk = append(c.verdict.AtRisk, file)
 	}
 }
@@ -72,11 +69,8 @@ func (c *check) unknownTarget(a *action.Action, t target) {
 }
 
 func verb(a *action.Action) string {
-	switch a.Kind {
-	case action.Delete:
+	if a.Kind == action.Delete {
 		return "removes"
-	case action.Read:
-		return "reads"
 	}
 	return "writes"
 }
@@ -84,7 +78,6 @@ func verb(a *action.Action) string {
 var (
 	streams     = lazy.Regexp(`^/dev/(null|zero|full|u?random|std(in|out|err)|tty|ptmx|(fd|pts)/[^/]+|ttys\d+)$|^/proc/[^/]+/fd/[^/]+$|^/proc/self/(coredump_filter|oom_score_adj|comm)$`)
 	rehashLocks = lazy.Regexp(`/shims/\.(py|rb|nod|go|j|php|pl)env-shim$`)
-	disks       = lazy.Regexp(`^/dev/((sd|hd|vd|xvd)[a-z]|(nvme|mmcblk|md|dm-|loop|r?disk)\d|(mapper|disk)/)`)
 )
 
 func isStream(file string) bool {
@@ -131,7 +124,7 @@ func (c *check) leavesWorkspace(a *action.Action, file string) bool {
 	if where != outside && (a.Kind != action.Delete || file != "/tmp" && file != "/var/tmp") {
 		return false
 	}
-	if a.Kind == action.Write && disks().MatchString(file) {
+	if a.Kind == action.Write && tool.IsDisk(file) {
 		return c.refuse(refusal{
 			rule: config.InfraDestroy, reason: subject(a) + " overwrites the device " + clip(file),
 			instead: "Write to an image file in the workspace or a temp folder.",
@@ -139,10 +132,8 @@ func (c *check) leavesWorkspace(a *action.Action, file string) bool {
 		})
 	}
 	dir := knownDir(file)
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		if parent := path.Dir(dir); parent != c.home && parent != "/" {
-			dir = parent
-		}
+	if parent := path.Dir(dir); !isDir(dir) && parent != c.home && parent != "/" {
+		dir = parent
 	}
 	return c.refuse(refusal{
 		rule: config.OutsideWrite, reason: subject(a) + " " + verb(a) + " " + c.show(file) + ", outside the workspace",

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
-	"agentrelay/classify/action"
 	"agentrelay/internal/snapshot"
 )
 
@@ -18,10 +16,10 @@ type Saved struct {
 	Unsaved []string
 }
 
-// SaveAtRisk snapshots the paths that a command with these actions would destroy.
-func (t *Tree) SaveAtRisk(ctx context.Context, command string, paths []string, actions []action.Action) (Saved, error) {
-	usesGit := slices.ContainsFunc(actions, func(a action.Action) bool { return a.Git != nil })
-	snap, err := t.snapshots.Save(ctx, snapshot.Request{Reason: command, Paths: paths, Staged: usesGit})
+// SaveAtRisk snapshots the paths that a command would destroy, and with staged
+// their versions in the index.
+func (t *Tree) SaveAtRisk(ctx context.Context, command string, paths []string, staged bool) (Saved, error) {
+	snap, err := t.snapshots.Save(ctx, snapshot.Request{Reason: command, Paths: paths, Staged: staged})
 	if err != nil || snap == nil {
 		return Saved{}, err
 	}
