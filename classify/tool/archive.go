@@ -15,7 +15,7 @@ var archiveTools = []Tool{
 	{Names: "gzip gunzip pigz unpigz bzip2 bunzip2 pbzip2 xz unxz lzma unlzma compress uncompress lzip", Run: runCompressor,
 		Options: "c,stdout,to-stdout k,keep l,list t,test r,recursive S,suffix= T,threads= p,processes="},
 	{Names: "zstd unzstd brotli lz4", Run: runCompressor, Options: "c,stdout o,output=write l,list t,test r rm D=read"},
-	{Names: "7z 7za 7zr 7zz", Options: "o=? p=? x=? i=? m=? t=?", Subs: []Tool{
+	{Names: "7z 7za 7zr 7zz rar", Options: "o=? p=? x=? i=? m=? t=?", Subs: []Tool{
 		{Names: "a u", Operands: "write read-tree..."},
 		{Names: "x e", Operands: "read text...", Run: func(c Call, a *Args) string { return extractInto(c, a.Value("o")) }},
 		{Names: "d rn", Operands: "write text..."},

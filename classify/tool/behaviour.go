@@ -3,29 +3,13 @@
 
 package tool
 
-import (
-	"strings"
-
-	"agentrelay/classify/action"
-)
+import "agentrelay/classify/action"
 
 // doesIf is for a command that does something only with one of the options.
 func doesIf(kind action.Kind, detail string, options ...string) func(Call, *Args) string {
 	return func(c Call, a *Args) string {
 		if a.On(options...) && !a.Dry {
 			c.Report(kind, detail)
-		}
-		return action.Unknown
-	}
-}
-
-// rewritesIf is for a formatter that an option makes edit its operands.
-func rewritesIf(option string) func(Call, *Args) string {
-	return func(c Call, a *Args) string {
-		if a.On(option) {
-			for _, name := range a.Operands {
-				c.Write(patternAsHole(name))
-			}
 		}
 		return action.Unknown
 	}
@@ -88,9 +72,6 @@ func pushesUnless(options ...string) func(Call, *Args) string {
 		return action.Unknown
 	}
 }
-
-// shellOperands is for a program that joins its operands into shell text.
-func shellOperands(c Call, a *Args) string { return c.Host.Shell(c, strings.Join(a.Operands, " ")) }
 
 // summarize is for programs whose output holds none of their input.
 func summarize(Call, *Args) string { return action.Unknown }

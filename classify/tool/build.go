@@ -10,7 +10,7 @@ import (
 
 func init() { register(buildTools) }
 
-// buildTools are compilers, formatters and other languages' package managers.
+// buildTools are compilers, task runners and other languages' package managers.
 // What a build file tells them to start is judged when it starts.
 var buildTools = []Tool{
 	{Names: "go", Style: SingleDash | Exact, Options: "C=dir", Subs: []Tool{
@@ -21,14 +21,12 @@ var buildTools = []Tool{
 		{Names: "env", Run: runGoEnv},
 		{Names: "tool", Options: "o=write"},
 	}},
-	{Names: "gofmt goimports gofumpt shfmt", Style: SingleDash | Exact, Options: "r= local= i=", Run: rewritesIf("w")},
-	{Names: "clang-format", Style: SingleDash | Exact, Run: rewritesIf("i")},
-	{Names: "rustfmt", Options: "check:dry edition= config= config-path=", Operands: "write..."},
+	{Names: "sass", Style: Exact, Options: "I,load-path= s,style=", Operands: "read write"},
 	{Names: "cargo", Style: Exact, Options: "C=dir Z= config= color= manifest-path= target-dir=keep index=link git=link p,package=", Run: runCargo, Subs: []Tool{
 		{Names: "publish", Options: "n,dry-run:dry", Does: action.Publish, Detail: publishesPackage},
 		{Names: "yank", Does: action.Publish, Detail: changesPackage},
 		{Names: "owner", Options: "a,add= r,remove=", Run: doesIf(action.Publish, changesPackage, "a", "r")},
-		{Names: "release", Options: "x,execute", Run: doesIf(action.Publish, publishesPackage, "x")},
+		{Names: "release smart-release", Options: "x,execute", Run: doesIf(action.Publish, publishesPackage, "x")},
 		{Names: "workspaces ws", Subs: []Tool{{Names: "publish", Options: "dry-run:dry", Does: action.Publish, Detail: publishesPackage}}},
 		{Names: "install", Options: "root=keep version="},
 		{Names: "new init", Options: "name= vcs= edition=", Operands: "keep"},
@@ -46,28 +44,26 @@ var buildTools = []Tool{
 	{Names: "sbt lein", Run: runGradle},
 	{Names: "dotnet", Style: Exact, Options: "o,output=keep s,source=link", Subs: []Tool{
 		{Names: "nuget", Subs: []Tool{{Names: "push delete", Does: action.Publish, Detail: publishesPackage}}},
-		{Names: "ef", Subs: []Tool{{Names: "database", Subs: []Tool{{Names: "drop", Options: "dry-run:dry", Does: action.Destroy, Detail: dropsDatabase}}}}},
+		{Names: "ef", Subs: []Tool{{Names: "database", Subs: []Tool{
+			{Names: "drop", Options: "dry-run:dry", Does: action.Destroy, Detail: dropsDatabase},
+			{Names: "update", Subs: []Tool{{Names: "0", Does: action.Destroy, Detail: emptiesDatabase}}},
+		}}}},
+		{Names: "tool", Options: "g,global", Subs: []Tool{{Names: "install update", Run: runDotnetTool}}},
+		{Names: "format", Run: writesByShape},
 		{Names: "build test run publish pack restore add new"},
 	}},
-	{Names: "nuget choco", Subs: []Tool{{Names: "push delete", Does: action.Publish, Detail: publishesPackage}}},
-	{Names: "dart flutter", Subs: []Tool{{Names: "pub", Subs: []Tool{{Names: "publish", Options: "n,dry-run:dry", Does: action.Publish, Detail: publishesPackage}}}}},
-	{Names: "pod", Subs: []Tool{{Names: "trunk repo", Subs: []Tool{{Names: "push delete deprecate", Does: action.Publish, Detail: publishesPackage}}}}},
-	{Names: "cabal stack", Options: "publish", Subs: []Tool{{Names: "upload", Does: action.Publish, Detail: publishesPackage}}},
-	{Names: "conan luarocks", Subs: []Tool{{Names: "upload", Options: "dry-run:dry", Does: action.Publish, Detail: publishesPackage}}},
-	{Names: "wasm-pack", Subs: []Tool{{Names: "publish", Does: action.Publish, Detail: publishesPackage}}},
-	{Names: "buf oras", Subs: []Tool{{Names: "push", Does: action.Publish, Detail: publishesPackage}}},
-	{Names: "goreleaser", Style: Exact, Options: "f,config= skip= snapshot,skip-publish:dry", Run: runGoreleaser, Subs: []Tool{
-		{Names: "release r publish continue", Run: runGoreleaser},
-	}},
+	{Names: "composer", Options: "d,working-dir=dir", Subs: []Tool{{Names: "global", Subs: []Tool{{Names: "require update remove", Run: writesHome("~/.config/composer")}}}}},
 	{Names: "make gmake", Options: "C,directory=dir f,file,makefile= n,just-print,dry-run,recon:dry I= o= W=", Run: runMake},
 	{Names: "cmake", Style: Exact, Options: "B=keep S= D= G= E prefix=keep", Run: runCmake},
 	{Names: "cc gcc g++ c++ clang clang++ ld as rustc nasm", Style: Exact, Options: "o=write I= L= l= D= U= W=? f=? m=? s=? x= O=? g=? i=? p=? out-dir=keep"},
 	{Names: "strip", Options: "o=write K= N= R=", Run: writesOperandsUnless("o")},
 	{Names: "convert magick ffmpeg", Style: Raw, Run: writesLastOperand},
-	{Names: "snapcraft", Subs: []Tool{{Names: "upload push release", Does: action.Publish, Detail: publishesPackage}}},
-	{Names: "swift", Subs: []Tool{{Names: "package-registry", Subs: []Tool{{Names: "publish", Options: "dry-run:dry", Does: action.Publish, Detail: publishesPackage}}}}},
 	{Names: "javac", Style: SingleDash | Exact, Options: "d=keep"},
-	{Names: "ninja meson ctest bazel bazelisk golangci-lint staticcheck govulncheck shellcheck hadolint yamllint rubocop rspec composer", Style: Raw},
+	{Names: "ninja meson ctest bazel bazelisk golangci-lint staticcheck govulncheck shellcheck hadolint yamllint rspec", Style: Raw, Run: writesByShape},
+	// Their "push" and "upload" go to a patch stack, or to a device on the desk.
+	{Names: "quilt stg adb fastboot arduino-cli pio platformio", Style: Raw, Run: writesByShape},
+	// A task's name is the project's own, and says nothing certain.
+	{Names: "just task go-task mage invoke inv fab ant grunt gulp poe moon", Style: Raw},
 }
 
 func runGoFetch(c Call, a *Args) string {
@@ -130,20 +126,13 @@ func runMaven(c Call, a *Args) string {
 func runGradle(c Call, a *Args) string {
 	for _, word := range a.Operands {
 		switch task := word[strings.LastIndexByte(word, ':')+1:]; {
-		case a.Dry || strings.Contains(task, "Local"):
+		case a.Dry || strings.Contains(task, "Local") || task == "publishM2":
 		case strings.HasPrefix(task, "publish"), strings.HasPrefix(task, "closeAndRelease"),
 			slices.Contains([]string{"uploadArchives", "artifactoryPublish", "jib", "dockerPush", "deploy"}, task):
 			c.Report(action.Publish, publishesPackage)
 		case task == "flywayClean":
 			c.Report(action.Destroy, emptiesDatabase)
 		}
-	}
-	return action.Unknown
-}
-
-func runGoreleaser(c Call, a *Args) string {
-	if len(a.Operands) == 0 && !a.Dry && !strings.Contains(strings.Join(a.Values("skip"), ","), "publish") {
-		c.Report(action.Publish, "publishes a release")
 	}
 	return action.Unknown
 }
@@ -201,6 +190,13 @@ func writesLastOperand(c Call, a *Args) string {
 		if strings.HasPrefix(word, "http") || strings.HasPrefix(word, "rtmp") {
 			c.connectIfURL(word)
 		}
+	}
+	return action.Unknown
+}
+
+func runDotnetTool(c Call, a *Args) string {
+	if a.Has("global") {
+		c.Keep(c.expandHome("~/.dotnet/tools"))
 	}
 	return action.Unknown
 }

@@ -30,37 +30,48 @@ var cloudTools = []Tool{
 			{Names: "set import", Run: writesHome("~/.aws/config")},
 		}},
 	}},
-	{Names: "gcloud", Style: Exact, Options: "project= account= configuration= format= filter= region= zone= verbosity= dry-run:dry q,quiet", Run: runCloudVerbs, Subs: []Tool{
-		{Names: "storage", Options: bucketOptions, Run: destroysIfVerb, Subs: []Tool{
-			{Names: "cp mv rsync", Options: "delete,delete-unmatched-destination-objects", Run: runBucketCopy},
+	{Names: "gcloud", Style: Exact, Options: "project= account= configuration= format= filter= region= zone= verbosity= dry-run:dry q,quiet",
+		Run: withLogin("~/.config/gcloud/credentials.db", runClient), Subs: []Tool{
+			{Names: "storage", Options: bucketOptions, Run: runStoreClient, Subs: []Tool{
+				{Names: "cp mv rsync", Options: "delete,delete-unmatched-destination-objects", Run: runBucketCopy},
+			}},
+			{Names: "pubsub", Run: runStoreClient},
 		}},
-		{Names: "auth", Subs: []Tool{{Names: "print-access-token print-identity-token", Run: revealsHome("~/.config/gcloud/credentials.db")}}},
-	}},
 	{Names: "gsutil", Options: "h= o= u= i= m", Subs: []Tool{
 		{Names: "rm rb", Does: action.Destroy, Detail: deletesObjects},
 		{Names: "cp mv", Options: "a= z= s= L=", Run: runBucketCopy},
 		{Names: "rsync", Options: "delete,d n:dry x= a=", Run: runBucketCopy},
 	}},
-	{Names: "az", Style: Exact, Options: "n,name= g,resource-group= subscription= o,output= query= dryrun,what-if:dry h:help", Run: runCloudVerbs},
-	{Names: "doctl hcloud linode-cli scw oci openstack ibmcloud eksctl kops kind k3d minikube pscale neonctl turso atlas influx",
-		Style: Exact, Options: "n,name= dry-run:dry h:help", Run: destroysIfVerb},
+	{Names: "az", Style: Exact, Options: "n,name= g,resource-group= subscription= o,output= query= dryrun,what-if:dry h:help", Run: runAzure},
+	{Names: "hcloud linode-cli vultr-cli civo exo scw oci openstack ibmcloud eksctl kops kind k3d talosctl velero " +
+		"pscale neon neonctl xata edgedb gel vcluster turso atlas influx consul rpk confluent nats mqtt rabbitmqadmin pulsar-admin dapr borg kopia",
+		Style: Exact, Options: "n,name= dry-run:dry h:help", Run: runStoreClient},
+	{Names: "doctl", Style: Exact, Run: withLogin("~/.config/doctl/config.yaml", runClient)},
+	{Names: "minikube", Style: Exact, Run: runStoreClient, Subs: []Tool{{Names: "image ssh"}}},
+	{Names: "vault bao", Style: SingleDash | Exact, Run: withLogin("~/.vault-token", runStoreClient)},
+	{Names: "restic", Options: "n,dry-run:dry r,repo= t,target=keep", Subs: []Tool{{Names: "forget", Does: action.Destroy, Detail: "deletes backups"}}},
 	{Names: "bq", Style: Exact, Options: "project_id= location= format= dry_run:dry", Subs: []Tool{
 		{Names: "rm truncate", Does: action.Destroy, Detail: "deletes a data set or table"},
 		{Names: "query", Run: runSQLOperands},
 	}},
-	{Names: "s3cmd s5cmd mc", Options: "n,dry-run:dry", Subs: []Tool{{Names: "rm del rb", Does: action.Destroy, Detail: deletesObjects}}},
+	{Names: "s3cmd s5cmd azcopy b2", Options: "n,dry-run:dry delete,delete-removed,delete-destination=?", Subs: []Tool{
+		{Names: "rm remove del rb", Does: action.Destroy, Detail: deletesObjects},
+		{Names: "put get cp copy mv sync", Run: runBucketCopy},
+	}},
+	{Names: "mc", Options: "n,dry-run:dry", Subs: []Tool{{Names: "rm rb", Does: action.Destroy, Detail: deletesObjects}}},
 	{Names: "rclone", Style: Exact, Options: "n,dry-run:dry config=read exclude= include= filter= transfers=", Subs: []Tool{
 		{Names: "purge delete deletefile rmdir rmdirs cleanup", Run: runRcloneDelete},
 		{Names: "copy copyto move moveto sync", Run: runBucketCopy},
 	}},
-	{Names: "kafka-topics kafka-topics.sh", Run: doesIf(action.Destroy, "deletes a topic", "delete")},
+	{Names: "kafka-topics kafka-topics.sh kafka-consumer-groups kafka-consumer-groups.sh", Run: doesIf(action.Destroy, "deletes a topic or a group", "delete")},
 	{Names: "rabbitmqctl", Subs: []Tool{{Names: "reset force_reset delete_queue purge_queue delete_vhost", Does: action.Destroy, Detail: "deletes queued messages"}}},
 	{Names: "etcdctl", Subs: []Tool{{Names: "del", Run: doesIf(action.Destroy, "deletes a range of keys", "prefix", "from-key")}}},
 }
 
 var awsDeployments = []string{
 	"deploy", "create-stack", "update-stack", "execute-change-set", "update-function-code", "create-function", "publish-version",
-	"publish-layer-version", "create-deployment", "start-deployment", "update-service", "update-environment", "put-image", "put-object",
+	"publish-layer-version", "create-deployment", "start-deployment", "update-service", "update-environment",
+	"update-alias", "start-job", "put-image", "put-object",
 }
 
 // runAWS reads "aws SERVICE OPERATION".
@@ -69,7 +80,8 @@ func runAWS(c Call, a *Args) string {
 	verb, noun, _ := strings.Cut(strings.TrimPrefix(operation, "batch-"), "-")
 	switch {
 	case a.Dry || a.Operand(len(a.Operands)-1) == "help":
-	case verb == "delete" && noun != "message" && noun != "tags", verb == "terminate", verb == "purge", operation == "schedule-key-deletion":
+	case verb == "delete" && noun != "message" && noun != "tags", verb == "terminate", verb == "purge",
+		operation == "deregister-image", operation == "schedule-key-deletion":
 		c.Report(action.Destroy, destroysInfra)
 	case slices.Contains(awsDeployments, operation):
 		c.Report(action.Publish, deploys)
@@ -137,13 +149,10 @@ func runRcloneDelete(c Call, a *Args) string {
 	return action.Unknown
 }
 
-// runCloudVerbs adds deployments to [destroysIfVerb].
-func runCloudVerbs(c Call, a *Args) string {
-	looks := slices.ContainsFunc(a.Operands, func(word string) bool { return slices.Contains(harmlessVerbs, word) })
-	for _, word := range a.Operands {
-		if !a.Dry && !looks && (word == "deploy" || word == "up" || word == "submit" || word == "upload-batch" || word == "config-zip") {
-			c.Report(action.Publish, deploys)
-		}
+func runAzure(c Call, a *Args) string {
+	pushes := a.Operand(0) == "acr" && a.Operand(1) == "build" && !a.Has("no-push")
+	if !a.Dry && (pushes || slices.Contains(a.Operands, "config-zip")) {
+		c.Report(action.Publish, deploys)
 	}
-	return destroysIfVerb(c, a)
+	return withLogin("~/.azure/msal_token_cache.json", runClient)(c, a)
 }

@@ -28,7 +28,7 @@ var containerTools = []Tool{
 		{Names: "compose", Options: composeOptions, Subs: composeCommands()},
 		{Names: "login", Options: "u,username= p,password=", Operands: "host"},
 		{Names: "volume", Subs: []Tool{{Names: "rm remove prune", Does: action.Destroy, Detail: deletesVolumes}}},
-		{Names: "system", Subs: []Tool{{Names: "prune reset", Does: action.Destroy, Detail: "deletes the containers and data of every project"}}},
+		{Names: "system machine", Subs: []Tool{{Names: "prune reset rm", Does: action.Destroy, Detail: "deletes the containers and data of every project"}}},
 		{Names: "stack service", Subs: []Tool{
 			{Names: "deploy up create update", Does: action.Publish, Detail: deploys},
 			{Names: "rm remove down", Does: action.Destroy, Detail: destroysInfra},
@@ -36,6 +36,8 @@ var containerTools = []Tool{
 	}...)},
 	{Names: "docker-compose podman-compose", Style: Exact, Options: composeOptions, Subs: composeCommands()},
 	{Names: "skopeo", Subs: []Tool{{Names: "copy sync", Run: runSkopeo}, {Names: "delete", Does: action.Destroy, Detail: "deletes an image from a registry"}}},
+	{Names: "pack", Run: doesIf(action.Publish, pushesImage, "publish")},
+	{Names: "regctl", Subs: []Tool{{Names: "image", Subs: []Tool{{Names: "copy import", Does: action.Publish, Detail: pushesImage}}}}},
 	{Names: "crane", Subs: []Tool{{Names: "push copy cp tag", Does: action.Publish, Detail: pushesImage}, {Names: "delete", Does: action.Destroy, Detail: "deletes an image from a registry"}}},
 	{Names: "ko", Options: "L,local:dry", Subs: []Tool{{Names: "build publish apply", Run: runKo}}},
 }

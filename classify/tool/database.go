@@ -2,12 +2,10 @@ package tool
 
 import (
 	"cmp"
-	"regexp"
-	"slices"
 	"strings"
-	"sync"
 
 	"agentrelay/classify/action"
+	"agentrelay/internal/lazy"
 )
 
 func init() { register(databaseTools) }
@@ -20,8 +18,8 @@ const (
 	mongoOptions    = "host,h= port= u,username= p,password= authenticationDatabase= uri=link d,db= "
 )
 
-// databaseTools are clients and migration tools. Their rows call the options
-// that matter "host", "port", "sql" and "sql-file".
+// databaseTools are clients. Their rows call the options that matter
+// "host", "port", "sql" and "sql-file".
 var databaseTools = []Tool{
 	{Names: "psql pgcli", Run: runPsql, Options: postgresOptions + "sql,c,command= sql-file,f,file=read o,output=write L,log-file=keep v,set,variable= " +
 		"F,field-separator= R,record-separator= P,pset= T,table-attr="},
@@ -35,26 +33,12 @@ var databaseTools = []Tool{
 	{Names: "sqlcmd", Options: "host,S= U= P= d= sql,Q,q= sql-file,i=read o=write h=", Run: runSQLOptions},
 	{Names: "clickhouse-client clickhouse", Options: "host,h= port= u,user= password= d,database= sql,q,query= sql-file,queries-file=read", Run: runSQLOptions},
 	{Names: "cqlsh cockroach", Options: "host= port= url=link u= p= k= sql,e,execute= sql-file,f,file=read", Run: runSQLOptions},
-	{Names: "snowsql usql trino", Options: "sql,q,query,c,command,execute= sql-file,f,filename,file=read", Operands: "link", Run: runSQLOptions},
+	{Names: "snow snowsql usql trino", Options: "sql,q,query,c,command,execute= sql-file,f,filename,file=read", Operands: "link", Run: runSQLOptions},
 	{Names: "redis-cli valkey-cli keydb-cli", Style: InOrder | Exact, Run: runRedis, Options: "host,h= port,p= u=link s= a,pass= user= n= r= i= d= t= " +
 		"pattern= eval=read rdb=write cacert= cert= key= sni= cluster="},
 	{Names: "mongo mongosh", Style: Exact, Options: mongoOptions + "eval= f,file=read", Run: runMongo},
 	{Names: "mongodump mongoexport", Style: Exact, Options: mongoOptions + "o,out=keep", Operands: "link", Run: connectServer},
 	{Names: "mongorestore mongoimport", Style: Exact, Options: mongoOptions + "dryRun:dry", Operands: "link", Run: runMongoRestore},
-
-	{Names: "prisma", Style: Exact, Options: "schema=", Subs: []Tool{
-		{Names: "migrate", Subs: []Tool{{Names: "reset", Does: action.Destroy, Detail: emptiesDatabase}}},
-		{Names: "db", Subs: []Tool{
-			{Names: "push", Run: doesIf(action.Destroy, emptiesDatabase, "force-reset", "accept-data-loss")},
-			{Names: "execute", Options: "sql-file,file=read", Run: runSQLOptions},
-		}},
-	}},
-	{Names: "rails rake mix artisan sequelize typeorm mikro-orm console", Options: "n,dry-run,pretend:dry T,tasks:help h:help", Run: runTasks},
-	{Names: "django-admin django manage.py", Subs: []Tool{{Names: "flush reset_db", Does: action.Destroy, Detail: emptiesDatabase}}},
-	{Names: "flyway liquibase dbmate migrate goose", Style: SingleDash | Exact, Options: "path= dir= source= database= url=", Run: runMigrator},
-	{Names: "knex", Subs: []Tool{{Names: "migrate:rollback", Run: doesIf(action.Destroy, emptiesDatabase, "all")}}},
-	{Names: "sqlx diesel", Subs: []Tool{{Names: "database db", Subs: []Tool{{Names: "drop reset", Does: action.Destroy, Detail: dropsDatabase}}}}},
-	{Names: "alembic", Options: "c,config= n,name= x= sql:dry", Subs: []Tool{{Names: "downgrade", Subs: []Tool{{Names: "base", Does: action.Destroy, Detail: emptiesDatabase}}}}},
 }
 
 // connectServer reports the server in the options "host" and "port".
@@ -91,70 +75,6 @@ func runPgRestore(c Call, a *Args) string {
 		c.Report(action.Destroy, "drops a database's tables before restoring them")
 	}
 	return connectPostgres(c, a)
-}
-
-// A sqlSession is one run of a client.
-type sqlSession struct {
-	c Call
-	dialect
-	file      string // the database, if it is a file
-	harmless  bool   // the database is in memory or read-only
-	included  int
-	temporary map[string]bool
-}
-
-// runAll evaluates what the options give, or else standard input.
-func (s *sqlSession) runAll(a *Args, texts ...string) string {
-	s.temporary = map[string]bool{}
-	texts = append(a.Values("sql"), texts...)
-	for _, name := range a.Values("sql-file") {
-		texts = append(texts, s.c.Content(name))
-	}
-	if len(texts) == 0 {
-		texts = []string{s.c.Stdin}
-	}
-	for _, text := range texts {
-		s.run(text)
-	}
-	return action.Unknown
-}
-
-func (s *sqlSession) run(text string) {
-	scanner := sqlScanner{dialect: s.dialect, text: text, temporary: s.temporary, destroys: s.destroys, changes: s.changes, command: s.command}
-	scanner.scan()
-}
-
-func (s *sqlSession) destroys(detail string) {
-	if !s.harmless {
-		s.c.Do(action.Action{Kind: action.Destroy, Detail: action.Show(detail), Path: s.file})
-	}
-}
-
-func (s *sqlSession) changes() {
-	if !s.harmless {
-		s.c.Keep(s.file)
-	}
-}
-
-// command evaluates a client's own command, such as \i or .shell.
-func (s *sqlSession) command(line string) {
-	const maxIncludes = 16 // a file may include itself
-	name, rest, _ := strings.Cut(line, " ")
-	file := s.c.expandHome(strings.Trim(rest, ` '";`))
-	switch name {
-	case "!", "shell", "system":
-		s.c.Host.Shell(s.c, rest)
-	case "i", "ir", "include", ".", "read":
-		if s.c.Read(file); s.included < maxIncludes {
-			s.included++
-			s.run(s.c.Content(file))
-		}
-	case "o", "out", "output", "once", "backup", "save":
-		s.c.Write(file)
-	case "import":
-		file, _, _ = strings.Cut(file, " ")
-		s.c.Read(file)
-	}
 }
 
 func runSQLOptions(c Call, a *Args) string {
@@ -211,9 +131,7 @@ func runRedis(c Call, a *Args) string {
 
 // mongoCall matches a string or a comment, so as to skip it, or in its group a
 // call that destroys data.
-var mongoCall = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|//.*|(\.drop(?:Database)?\s*\(|\.(?:deleteMany|remove)\s*\(\s*(?:\{\s*\})?\s*\)|\bdropDatabase\s*:)`)
-})
+var mongoCall = lazy.Regexp(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|//.*|(\.drop(?:Database)?\s*\(|\.(?:deleteMany|remove)\s*\(\s*(?:\{\s*\})?\s*\)|\bdropDatabase\s*:)`)
 
 func runMongo(c Call, a *Args) string {
 	scripts := a.Values("eval")
@@ -241,48 +159,4 @@ func runMongoRestore(c Call, a *Args) string {
 		c.Report(action.Destroy, "drops collections before restoring them")
 	}
 	return connectServer(c, a)
-}
-
-var resettingTasks = []string{
-	"db:drop", "db:drop:all", "db:reset", "db:purge", "db:truncate_all", "db:migrate:reset", "db:wipe", "db:migrate:undo:all", "migrate:fresh",
-	"migrate:reset", "migrate:refresh", "schema:drop", "schema:fresh", "doctrine:database:drop", "doctrine:schema:drop", "ecto.drop", "ecto.reset",
-}
-
-// runTasks is for frameworks whose operands are tasks. A test database is there
-// to be reset.
-func runTasks(c Call, a *Args) string {
-	testing := c.Getenv("RAILS_ENV") == "test" || c.Getenv("MIX_ENV") == "test" || slices.Contains(a.Operands, "RAILS_ENV=test") ||
-		strings.HasPrefix(a.Value("env"), "test")
-	for _, task := range a.Operands {
-		switch {
-		case a.Dry:
-		case slices.Contains(resettingTasks, task) && !testing:
-			c.Report(action.Destroy, emptiesDatabase)
-		case task == "hex.publish", task == "release" && c.Name() == "rake":
-			c.Report(action.Publish, publishesPackage)
-		}
-	}
-	return action.Unknown
-}
-
-func runMigrator(c Call, a *Args) string {
-	for _, word := range a.Operands {
-		switch word {
-		case "create", "new":
-			return action.Unknown
-		case "clean", "drop", "drop-all", "dropAll", "reset":
-			c.Report(action.Destroy, emptiesDatabase)
-		}
-	}
-	return action.Unknown
-}
-
-// frameworkScript applies the row of a script that a framework puts in every
-// project, as in "python manage.py flush".
-func (c Call) frameworkScript(argv []string) {
-	switch baseName(argv[0]) {
-	case "manage.py", "setup.py", "artisan", "console", "rails", "rake":
-		c.Argv = argv
-		Run(c)
-	}
 }

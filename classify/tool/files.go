@@ -39,12 +39,6 @@ var fileTools = []Tool{
 	{Names: "split gsplit", Options: "a,suffix-length= b,bytes= C,line-bytes= l,lines= n,number= t,separator= additional-suffix= filter=shell", Operands: "read keep"},
 	{Names: "csplit", Options: "f,prefix=keep b,suffix-format= n,digits=", Operands: "read text..."},
 	{Names: "dos2unix unix2dos mac2unix", Options: "c,convmode= i,info:dry", Operands: "write..."},
-	{Names: "patch gpatch", Run: runPatch, Options: "p,strip= i,input=read o,output=write d,directory=dir r,reject-file=write F,fuzz= D,ifdef= " +
-		"B,prefix= Y,basename-prefix= z,suffix= V,version-control= g,get= dry-run,C,check:dry"},
-	{Names: "vi vim nvim gvim ex", Options: "c= cmd= S=read u= U= i= T= t= w=keep W=write R", Run: runEditor},
-	{Names: "nano pico ed red emacs emacsclient micro hx kak joe mcedit", Options: "p= T= eval= f,funcall= l,load=read", Run: runEditor},
-	{Names: "view bat batcat", Options: "l,language= r,line-range= H,highlight-line= style= theme= paging= color= c=", Operands: "read..."},
-	{Names: "open xdg-open code subl cursor", Options: "a= b=", Run: runOpener},
 	{Names: "stow", Options: "t,target=keep d,dir= n,no,simulate:dry"},
 	{Names: "defaults", Subs: []Tool{{Names: "write delete import", Run: writesHome("~/Library/Preferences")}}},
 }
@@ -203,95 +197,4 @@ func runRename(c Call, a *Args) string {
 		}
 	}
 	return ""
-}
-
-func runEditor(c Call, a *Args) string {
-	commands := append(a.Values("c"), a.Values("cmd")...)
-	for _, word := range a.Operands {
-		switch command, isCommand := strings.CutPrefix(word, "+"); {
-		case isCommand:
-			commands = append(commands, command)
-		case word == "-":
-		case a.Has("R"):
-			c.Read(word)
-		default:
-			c.Write(word)
-		}
-	}
-	for _, command := range commands {
-		command = strings.TrimPrefix(strings.TrimLeft(command, ": "), "silent ")
-		verb, rest, _ := strings.Cut(command, " ")
-		switch verb = strings.TrimSuffix(verb, "!"); {
-		case strings.HasPrefix(command, "!"):
-			c.Host.Shell(c, command[1:])
-		case verb == "w" || verb == "wq" || verb == "write" || verb == "saveas":
-			c.Write(c.expandHome(rest))
-		case verb == "r" || verb == "read" || verb == "e" || verb == "edit":
-			c.Read(c.expandHome(rest))
-		}
-	}
-	return action.Unknown
-}
-
-func runOpener(c Call, a *Args) string {
-	for _, word := range a.Operands {
-		if !c.connectIfURL(word) {
-			c.Read(word)
-		}
-	}
-	return action.Unknown
-}
-
-func runPatch(c Call, a *Args) string {
-	diff := c.Stdin
-	if name := a.Operand(1); name != "" {
-		c.Read(name)
-	} else if name := a.Value("i"); name != "" {
-		diff = c.Content(name)
-	}
-	switch {
-	case a.Dry || a.Has("o"):
-	case len(a.Operands) > 0:
-		c.Write(a.Operands[0])
-	case !action.Known(diff):
-		c.Keep(".")
-	default:
-		for _, name := range patchedFiles(diff) {
-			c.Write(stripElements(name, a))
-		}
-	}
-	return action.Unknown
-}
-
-// patchedFiles returns the name in each header of a unified diff: the new one,
-// or the old one if the file is removed.
-func patchedFiles(diff string) []string {
-	var names []string
-	header := func(line string) string {
-		name, _, _ := strings.Cut(strings.TrimSpace(line[4:]), "\t")
-		return name
-	}
-	previous := ""
-	for line := range strings.Lines(diff) {
-		if strings.HasPrefix(line, "+++ ") && strings.HasPrefix(previous, "--- ") {
-			name := header(line)
-			if name == "/dev/null" {
-				name = header(previous)
-			}
-			names = append(names, name)
-		}
-		previous = line
-	}
-	return names
-}
-
-// stripElements applies patch's -p, without which only the base name counts.
-func stripElements(name string, a *Args) string {
-	if !a.Has("p") {
-		return baseName(name)
-	}
-	for n := smallNumber(a.Value("p")); n > 0 && name != ""; n-- {
-		_, name, _ = strings.Cut(name, "/")
-	}
-	return name
 }

@@ -40,9 +40,11 @@ var forgeTools = []Tool{
 			{Names: "status", Options: "t,show-token", Run: revealsHome("~/.config/gh/hosts.yml", "t")},
 		}},
 		{Names: "workflow", Options: "r,ref= f,raw-field= F,field=", Subs: []Tool{{Names: "run", Run: runWorkflow}}},
+		{Names: "codespace cs", Run: runStoreClient},
 		{Names: "secret variable", Options: "f,env-file=read"},
 		{Names: "api", Options: "X,method= f,raw-field= F,field= H,header= input=read q,jq= p,preview= cache=", Run: runForgeAPI},
 	}},
+	{Names: "sl hg", Operands: "link...", Subs: []Tool{{Names: "push", Run: pushesUnless()}}},
 	{Names: "hub", Subs: []Tool{
 		{Names: "push", Style: Raw, Run: pushesUnless()},
 		{Names: "release", Subs: []Tool{{Names: "create edit delete", Does: action.Publish, Detail: changesRelease}}},

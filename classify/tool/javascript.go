@@ -30,23 +30,26 @@ var javascriptTools = []Tool{
 	{Names: "lerna", Style: Exact, Options: "scope= ignore= registry=link dry-run:dry", Subs: []Tool{
 		{Names: "publish", Does: action.Publish, Detail: publishesPackage},
 		{Names: "version", Run: pushesUnless("no-push", "no-git-tag-version")},
-		{Names: "exec", Run: shellOperands},
+		{Names: "exec", Run: startsAsText},
 		{Names: "run"},
 	}},
-	{Names: "changeset jsr ovsx clawhub", Options: "dry-run:dry", Subs: []Tool{{Names: "publish", Does: action.Publish, Detail: publishesPackage}}},
-	{Names: "vsce", Subs: []Tool{{Names: "publish unpublish", Does: action.Publish, Detail: "changes a published extension"}}},
+	{Names: "changeset jsr ovsx vsce", Options: "dry-run:dry", Run: runPackager},
 	{Names: "nx", Style: Exact, Subs: []Tool{
 		{Names: "release", Options: "d,dry-run,skip-publish:dry", Does: action.Publish, Detail: publishesPackage, Subs: []Tool{{Names: "version changelog plan plan:check"}}},
 	}},
 	{Names: "semantic-release", Options: "d,dry-run,noop:dry h:help", Does: action.Publish, Detail: "publishes a release"},
 	{Names: "release-it np", Options: "d,dry-run,preview,release-version,changelog:dry h:help", Does: action.Publish, Detail: "publishes a release"},
+	{Names: "bumpp", Options: "h:help", Run: pushesUnless("no-push")},
+	{Names: "auto", Options: "d,dry-run:dry", Subs: []Tool{{Names: "shipit release canary next latest", Does: action.Publish, Detail: "publishes a release"}}},
 	{Names: "gh-pages", Options: "n,no-push:dry h:help", Does: action.Publish, Detail: "publishes a site"},
 	{Names: "electron-builder", Options: "p,publish=", Run: runElectronBuilder},
 	{Names: "tsc", Style: SingleDash | Exact, Options: "outDir=keep outFile=write declarationDir=keep"},
 	{Names: "prettier eslint biome stylelint", Style: Exact, Options: "write,w,fix c,config= ignore-path= ignore-pattern= o,output-file=write", Run: rewritesIf("write")},
-	{Names: "vite webpack rollup esbuild parcel tsup next astro", Style: Exact, Options: "outDir,outdir,out-dir,output-path,dist-dir=keep outfile=write"},
+	{Names: "vite webpack rollup esbuild parcel tsup next", Style: Exact, Options: "outDir,outdir,out-dir,output-path,dist-dir=keep outfile=write"},
+	{Names: "chromatic", Options: "dry-run,list:dry h:help", Does: action.Publish, Detail: "publishes a site"},
 	{Names: "playwright", Subs: []Tool{{Names: "open codegen screenshot pdf", Operands: "link write"}}},
 	{Names: "create-vite create-react-app create-next-app", Options: "t,template= e,example= import-alias=", Operands: "keep"},
+	{Names: "degit tiged giget", Operands: "link keep"},
 	{Names: "jest vitest mocha ava cypress turbo lint-staged", Style: Raw},
 }
 
@@ -168,15 +171,14 @@ func runPackage(c Call, a *Args) string {
 // it starts.
 func runBinOrScript(c Call, a *Args) string {
 	name := a.Operand(0)
-	if lookup(name) == nil || strings.Contains(c.Content("package.json"), `"`+name+`": "`) && !c.installed(name) {
+	if name == "" || !c.installed(name) && (lookup(name) == nil || strings.Contains(c.Content("package.json"), `"`+name+`": "`)) {
 		return c.Filtered()
 	}
 	return c.Start(a.Operands)
 }
 
 func (c Call) installed(bin string) bool {
-	_, ok := c.Host.Stat(c.Path("node_modules/.bin/" + bin))
-	return ok
+	return c.exists("node_modules/.bin/" + bin)
 }
 
 func runScript(c Call, a *Args) string {

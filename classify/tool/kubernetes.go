@@ -17,7 +17,8 @@ var kubernetesTools = []Tool{
 		{Names: "drain", Does: action.Destroy, Detail: "evicts every pod from a node"},
 		{Names: "apply replace", Options: "f,filename=read", Run: runKubeApply, Subs: []Tool{{Names: "view-last-applied"}}},
 		{Names: "create", Options: "f,filename=read from-env-file=read from-file=", Run: runKubeCreate},
-		{Names: "set", Subs: []Tool{{Names: "image", Does: action.Publish, Detail: changesCluster}}},
+		{Names: "scale patch edit expose autoscale", Does: action.Publish, Detail: changesCluster},
+		{Names: "set", Subs: []Tool{{Names: "image env resources", Does: action.Publish, Detail: changesCluster}}},
 		{Names: "rollout", Subs: []Tool{{Names: "undo restart", Does: action.Publish, Detail: changesCluster}}},
 		{Names: "exec run debug rsh", Options: "image=", Run: runInPod},
 		{Names: "cp", Run: runContainerCopy},
@@ -26,6 +27,7 @@ var kubernetesTools = []Tool{
 		{Names: "logs auth explain wait top label annotate help"},
 	}},
 	{Names: "microk8s k3s", Subs: []Tool{{Names: "kubectl", Style: Raw, Run: func(c Call, a *Args) string { return c.Start(append([]string{"kubectl"}, a.Operands...)) }}}},
+	{Names: "kubens kubectx stern k9s", Style: Raw},
 	{Names: "kubeadm", Subs: []Tool{{Names: "reset", Options: "dry-run:dry", Does: action.Destroy, Detail: "destroys a cluster's node"}}},
 	{Names: "helm", Style: Exact, Options: "n,namespace= kube-context= kubeconfig= version= f,values=read set= repo=link dry-run:dry", Subs: []Tool{
 		{Names: "uninstall delete del un", Does: action.Destroy, Detail: "removes a release from a cluster"},
@@ -35,9 +37,10 @@ var kubernetesTools = []Tool{
 		{Names: "pull fetch package", Options: "d,destination=keep", Operands: "link"},
 		{Names: "template lint get show status list diff plugin help"},
 	}},
-	{Names: "argocd flux", Options: "dry-run:dry", Run: destroysIfVerb, Subs: []Tool{
+	{Names: "argocd flux istioctl cilium", Options: "dry-run,export:dry", Run: runStoreClient, Subs: []Tool{
+		{Names: "install upgrade bootstrap push", Does: action.Publish, Detail: changesCluster},
 		{Names: "uninstall", Does: action.Destroy, Detail: destroysInfra},
-		{Names: "app", Run: destroysIfVerb, Subs: []Tool{{Names: "sync rollback", Does: action.Publish, Detail: changesCluster}}},
+		{Names: "app", Run: runStoreClient, Subs: []Tool{{Names: "sync rollback", Does: action.Publish, Detail: changesCluster}}},
 	}},
 }
 

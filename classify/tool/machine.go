@@ -48,13 +48,19 @@ var machineTools = []Tool{
 	{Names: "update-alternatives", Run: doesIf(action.Privilege, changesSettings, "install", "set", "remove", "config")},
 	{Names: "iptables ip6tables", Options: "t,table= L,list,S,list-rules,C,check:dry h:help V:help", Does: action.Privilege, Detail: changesFirewall},
 	{Names: "ufw nft", Options: "dry-run:dry", Subs: []Tool{{Names: "enable disable reset allow deny reject default delete add insert flush", Does: action.Privilege, Detail: changesFirewall}}},
+	{Names: "firewall-cmd", Run: runFirewallCmd},
+	{Names: "nmcli networksetup systemsetup", Style: Raw, Run: runSettingsTool},
 	{Names: "ip", Style: SingleDash, Run: runIP},
 	{Names: "ifconfig", Run: privilegedWithOperands(2, "changes the machine's network")},
-	{Names: "apt apt-get aptitude dnf yum microdnf zypper apk snap port", Options: "o= t= c= s,simulate,dry-run,just-print,assumeno,print-uris:dry", Subs: []Tool{
+	{Names: "apt apt-get aptitude dnf yum microdnf zypper apk snap port flatpak pkg", Options: "o= t= c= s,simulate,dry-run,just-print,assumeno,print-uris:dry", Subs: []Tool{
 		{Names: "install reinstall add in remove rm del erase purge autoremove upgrade dist-upgrade full-upgrade build-dep", Does: action.Privilege, Detail: changesPackages},
 	}},
 	{Names: "brew", Options: "n,dry-run:dry", Subs: []Tool{{Names: "install reinstall uninstall remove rm upgrade", Run: runBrew}}},
 	{Names: "dpkg", Options: "i,install,r,remove,P,purge,configure dry-run,no-act:dry", Run: doesIf(action.Privilege, changesPackages, "i")},
+	{Names: "emerge xbps-install xbps-remove", Options: "p,pretend,n,dry-run,s,search,info:dry h:help", Does: action.Privilege, Detail: changesPackages},
+	{Names: "softwareupdate", Options: "i,install", Run: doesIf(action.Privilege, changesPackages, "i")},
+	{Names: "nixos-rebuild darwin-rebuild", Subs: []Tool{{Names: "switch boot test", Does: action.Privilege, Detail: changesSettings}}},
+	{Names: "rpm", Options: "i,install,U,upgrade,e,erase q,query,test:dry", Run: doesIf(action.Privilege, changesPackages, "i")},
 	{Names: "pacman", Options: "S,sync,R,remove,U,upgrade s,i,l,p,Q:dry", Run: doesIf(action.Privilege, changesPackages, "S")},
 	{Names: "security", Subs: []Tool{
 		{Names: "dump-keychain export", Run: revealsHome("~/Library/Keychains")},
@@ -122,5 +128,24 @@ func runIP(c Call, a *Args) string {
 
 func runBrew(c Call, a *Args) string {
 	a.apply(c, roleKeep, cmp.Or(c.Getenv("HOMEBREW_PREFIX"), "/opt/homebrew"))
+	return action.Unknown
+}
+
+func runFirewallCmd(c Call, a *Args) string {
+	if slices.ContainsFunc(a.Opts, func(o Opt) bool {
+		verb, _, _ := strings.Cut(o.Name, "-")
+		return vocabulary("add remove set change reload panic").has(verb)
+	}) {
+		c.Report(action.Privilege, changesFirewall)
+	}
+	return action.Unknown
+}
+
+func runSettingsTool(c Call, a *Args) string {
+	if slices.ContainsFunc(a.Operands, func(word string) bool {
+		return strings.HasPrefix(word, "-set") || vocabulary("up down add modify delete connect disconnect on off").has(word)
+	}) {
+		c.Report(action.Privilege, changesSettings)
+	}
 	return action.Unknown
 }

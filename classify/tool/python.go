@@ -53,13 +53,15 @@ var pythonTools = []Tool{
 	{Names: "huggingface-cli hf", Subs: []Tool{{Names: "upload upload-large-folder", Does: action.Publish, Detail: "publishes a model or data set"}}},
 	{Names: "virtualenv venv", Options: "p,python= prompt=", Operands: "keep"},
 	{Names: "pytest py.test", Style: Exact, Options: "junitxml,junit-xml=write basetemp=keep k= m= p= c= o="},
-	{Names: "black isort autopep8 yapf autoflake", Style: Exact, Operands: "write...",
+	{Names: "black isort", Style: Exact, Operands: "write...",
 		Options: "check,check-only,diff:dry config= settings-path= l,line-length= exclude= extend-exclude= include= t= profile= c,code="},
+	{Names: "autopep8 yapf autoflake", Style: Exact, Options: "i,in-place exclude= style= global-config=", Run: rewritesIf("i")},
 	{Names: "ruff", Style: Exact, Options: "config= exclude= cache-dir= select= ignore= o,output-file=write", Subs: []Tool{
 		{Names: "format", Options: "check,diff:dry", Operands: "write..."},
 		{Names: "check", Run: rewritesIf("fix")},
 	}},
-	{Names: "mypy pyright pylint flake8 pyflakes pycodestyle bandit tox nox sphinx-build pydoc", Style: Raw},
+	{Names: "mypy pyright pylint flake8 pyflakes pycodestyle bandit tox nox pydoc", Style: Raw},
+	{Names: "sphinx-build", Options: "b,builder= M= d=keep c= D= A= t= j,jobs= w=write", Operands: "text keep text..."},
 }
 
 func runPipInstall(c Call, a *Args) string {

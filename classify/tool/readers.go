@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"agentrelay/classify/action"
+	"agentrelay/internal/realpath"
 )
 
 func init() { register(readerTools) }
@@ -38,14 +39,6 @@ var readerTools = []Tool{
 	{Names: "jq gojq jaq", Style: Exact, Run: runJq, Options: "f,from-file arg== argjson== slurpfile==read rawfile==read argfile==read indent= L="},
 	{Names: "yq xq tomlq", Style: Exact, Run: runYq, Options: "i,inplace,in-place o,output-format= p,input-format= I,indent= from-file=read " +
 		"expression= arg== argjson== s,split-exp= front-matter="},
-	{Names: "openssl", Style: SingleDash | Exact, Run: runOpenssl, Options: "in=read inkey=read key=read CAkey=read signkey=read sign=read kfile=read cert=read " +
-		"CA=read CAfile=read config=read extfile=read out=write keyout=write connect=host proxy=host host=host url=url servername= subj= days= " +
-		"passin= passout= pass= newkey= k= hmac= addext="},
-	{Names: "ssh-keygen", Run: runKeygen, Options: "f= t= b= C= N= P= a= E= F= R= I= n= O= V= z= m= s=read Y= r= Z= w="},
-	{Names: "ssh-add", Options: "t= E= S= h=", Operands: "read..."},
-	{Names: "gpg", Run: runGpg, Options: "o,output=write r,recipient= u,local-user= homedir= keyserver=url passphrase= passphrase-file=read default-key="},
-	{Names: "age rage", Options: "o,output=write i,identity=read r,recipient= R,recipients-file=read", Operands: "read"},
-	{Names: "keytool", Style: SingleDash | Exact, Options: "keystore=read srckeystore=read destkeystore=write"},
 
 	// These look at names, processes or the machine, and at no file's content.
 	{Names: "dir vdir exa eza lsd stat gstat file du df lsattr getfacl namei locate whereis whatis apropos man info tldr type hash " +
@@ -53,8 +46,6 @@ var readerTools = []Tool{
 		"locale cal seq expr bc dc factor numfmt yes uuidgen ldd pstree blkid findmnt lsb_release sw_vers pbcopy pbpaste journalctl dmesg cloc tokei", Style: Raw, Run: summarize},
 	{Names: "tree", Options: "o=write L= I= P=", Run: summarize},
 }
-
-const maxPath = 4096
 
 // selectLines is for filters that print some lines unchanged. One line with a
 // hole stands for any number of lines of that shape, so it passes. Of several
@@ -69,7 +60,7 @@ func selectLines(c Call, a *Args) string {
 		return c.Stdin
 	}
 	shared := action.Prefix(first)
-	if len(shared) > maxPath || strings.ContainsAny(shared, " :") {
+	if len(shared) > realpath.MaxLen || strings.ContainsAny(shared, " :") {
 		return action.Unknown
 	}
 	for line := range strings.Lines(others) {
@@ -129,45 +120,4 @@ func runYq(c Call, a *Args) string {
 		c.Write(files[0])
 	}
 	return c.Filtered(files...)
-}
-
-func runOpenssl(c Call, a *Args) string {
-	switch command := a.Operand(0); {
-	case command == "s_client" || command == "s_time":
-		if target := a.Operand(1); strings.Contains(target, ":") {
-			c.ConnectURL(target)
-		}
-		return action.Downloaded
-	case command == "dgst" || command == "md5" || strings.HasPrefix(command, "sha"):
-		a.readOperands(c, a.From(1))
-		return action.Unknown
-	}
-	return c.Filtered(a.inputs...)
-}
-
-func runKeygen(c Call, a *Args) string {
-	file := a.Value("f")
-	switch {
-	case a.Has("l", "F", "B", "L", "Q"): // fingerprints and look-ups show nothing secret
-	case a.Has("y", "e", "i", "Y", "s"):
-		c.Read(file)
-	case file != "":
-		c.Write(file)
-	case a.Has("R", "H"):
-		c.Write(c.expandHome("~/.ssh/known_hosts"))
-	default:
-		c.Write(c.expandHome("~/.ssh/id_ed25519"))
-	}
-	return action.Unknown
-}
-
-func runGpg(c Call, a *Args) string {
-	if a.Has("export-secret-keys", "export-secret-key", "export-secret-subkeys") {
-		c.ReadTree(c.expandHome("~/.gnupg/private-keys-v1.d"))
-	} else if a.Has("delete-secret-keys", "delete-secret-key", "delete-secret-and-public-key") {
-		c.DeleteTree(c.expandHome("~/.gnupg/private-keys-v1.d"))
-	} else {
-		a.readOperands(c, a.Operands)
-	}
-	return c.Filtered(a.inputs...)
 }
