@@ -11,7 +11,7 @@ import (
 // InsideGitHook reports whether the process pid, whose environment is env, runs
 // beneath a hook that git itself started from hooksDir.
 //
-// The proof is its ancestry: AgentRelay's scripts stay alive as the parents of the
+// The proof is its ancestry: AgentRelay's hooks stay alive as the parents of the
 // owner's hooks. The environment only spares other commands the walk.
 func InsideGitHook(pid int, env []string, hooksDir string) bool {
 	if !slices.ContainsFunc(env, func(entry string) bool { return strings.HasPrefix(entry, "GIT_EXEC_PATH=") }) {
@@ -25,7 +25,7 @@ func InsideGitHook(pid int, env []string, hooksDir string) bool {
 		}
 		// A script comes after its interpreter, and perhaps one option.
 		childIsHook = slices.ContainsFunc(args[:min(3, len(args))], func(arg string) bool {
-			return filepath.Dir(arg) == hooksDir && filepath.Clean(arg) == arg
+			return arg == hooksDir+"/"+filepath.Base(arg)
 		})
 	}
 	return false

@@ -32,7 +32,7 @@ func adopt(from, home string) step {
 			return err
 		}
 		text, _, _ := readSmall(from)
-		if _, added, ok := strings.Cut(text, scriptEnd); ok && strings.HasPrefix(text, scriptStart) {
+		if added, ok := cutHook(text); ok {
 			return adoptLines(from, to, added)
 		}
 		return move(from, to)

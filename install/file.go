@@ -90,6 +90,13 @@ func names(dir string) []string {
 	return list
 }
 
+// device identifies the file system that path is on. It is 0 for a missing one.
+func device(path string) uint64 {
+	var info syscall.Stat_t
+	_ = syscall.Stat(path, &info)
+	return uint64(info.Dev) //nolint:unconvert // it is narrower on macOS
+}
+
 // signature changes whenever the file at path does. It is empty for a missing one.
 func signature(path string) string {
 	info, err := os.Stat(path)

@@ -11,129 +11,143 @@ import (
 	"agentrelay/internal/trust"
 )
 
-// hookNames lists the hooks that git runs, from githooks(5).
-var hookNames = []string{
-	"applypatch-msg", "pre-applypatch", "post-applypatch", "pre-commit", "pre-merge-commit",
-	"prepare-commit-msg", "commit-msg", "post-commit", "pre-rebase", "post-checkout", "post-merge",
-	"pre-push", "pre-receive", "update", "proc-receive", "post-receive", "post-update",
-	"reference-transaction", "push-to-checkout", "pre-auto-gc", "post-rewrite", "sendemail-validate",
-	"p4-changelist", "p4-prepare-changelist", "p4-post-changelist", "p4-pre-submit", "post-index-change",
-}
+// The hooks that git runs, from githooks(5).
+var (
+	// guardHooks ask for a verdict.
+	guardHooks = []string{"pre-commit", "pre-push"}
+	// standbyHooks are there even while the owner lacks them, so that a new one runs at once.
+	standbyHooks = []string{
+		"applypatch-msg", "pre-applypatch", "post-applypatch", "pre-merge-commit", "prepare-commit-msg",
+		"commit-msg", "post-commit", "pre-rebase", "post-checkout", "post-merge", "pre-receive", "update",
+		"post-receive", "post-update", "pre-auto-gc", "post-rewrite", "sendemail-validate",
+		"p4-changelist", "p4-prepare-changelist", "p4-post-changelist", "p4-pre-submit",
+	}
+	// rareHooks are there only while the owner has them. The first two would start
+	// for every ref and every `git status`, and the others change what git does by
+	// being there.
+	rareHooks = []string{"reference-transaction", "post-index-change", "proc-receive", "push-to-checkout"}
 
-// standbyHooks get a script even while the owner lacks them: they come with no
-// pre-commit before them, and the commonest commands don't run them. Any other hook
-// is chained at the start of the next commit, merge or run.
-var standbyHooks = []string{
-	"applypatch-msg", "pre-applypatch", "pre-merge-commit", "pre-rebase", "pre-receive", "update", "sendemail-validate",
-	"post-applypatch", "post-merge", "post-rewrite", "post-receive", "post-update",
-}
+	hookNames = slices.Concat(guardHooks, standbyHooks, rareHooks)
+)
 
-// planHooks fills our hooks folder. Besides the guards it holds:
-//
-//   - for each hook that the owner has, a script that runs it under its own path;
-//   - the same for each of [standbyHooks], so that it works the moment it is added;
-//   - for each other file beside their hooks, a link.
-//
-// No link may dangle: that stops tools which walk the tree, such as node --test.
+// entries holds the text of each entry that a hooks folder should have, by name.
+// A link to the owner's file of that name has none.
+type entries map[string]string
+
+// planHooks writes our hooks folder, and the files that its hooks read.
 func planHooks(ctx context.Context, r *trust.Record) ([]step, error) {
 	s, err := loadSurvey(ctx, r)
 	if err != nil {
 		return nil, err
 	}
-	f, texts, dirs := folderIn(r.CommonDir), newScripts(r, s), s.ownerDirs(r.Main)
-	wanted := wantedHooks(f, dirs, texts)
-	ownerLink, _ := filepath.Rel(string(f), dirs[0]) // both are absolute
-	var steps []step
-	if exists(dirs[0]) {
-		steps = wantLink("", f.owner(), ownerLink)
-	} else if _, err := os.Lstat(f.owner()); err == nil {
-		steps = []step{{do: func() error { return os.Remove(f.owner()) }}}
-	}
-
-	settled := map[string]bool{}
-	for _, name := range names(f.hooks()) {
-		path := f.hooks() + "/" + name
-		want, isWanted := wanted[name]
-		if isWanted && len(wantHook(f, name, want)) == 0 {
-			settled[name] = true
-		} else if isForeign(path) {
-			steps = append(steps, adopt(path, adoptiveHome(f, dirs[0])))
-			if slices.Contains(hookNames, name) && want == "" {
-				want = texts.forward
-			}
-			wanted[name] = want
-		} else if !isWanted {
-			steps = append(steps, step{do: func() error { return os.Remove(path) }})
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(wanted)) {
-		if settled[name] {
-			continue
-		}
-		for _, change := range wantHook(f, name, wanted[name]) {
-			if guard, ok := texts.guards[name]; ok && !sameGuard(f.hooks()+"/"+name, guard) {
-				change.what = "add the " + name + " hook"
-			} else if wanted[name] == texts.forward && !IsHook(f.hooks()+"/"+name) && !slices.Contains(standbyHooks, name) {
-				change.what = "chain to your " + name + " hook"
-			}
-			steps = append(steps, change)
-		}
-	}
-	// The scripts trust their own copy of the survey while its file is the newest.
-	return append(steps, s.save()...), nil
+	f, dirs := folderIn(r.CommonDir), s.ownerDirs(r.Main)
+	home := adoptiveHome(f, dirs[0])
+	wanted := wantedHooks(f, dirs)
+	wanted["pre-push"] = pushHook(pushInterpreter(r))
+	return slices.Concat(
+		wantFile("", f.script(), script(r, s), 0o644),
+		wantShortcut(r, s),
+		wantOwners(f, dirs[0]),
+		wantEntries(f.hooks(), wanted, home),
+		wantLink("", f.detour(), "../hooks"),
+		// The hooks trust what they were told of the survey while its file is the newest.
+		s.save(),
+	), nil
 }
 
-// wantedHooks returns the text of each entry that our folder should have. A link
-// has none.
-func wantedHooks(f folder, ownerDirs []string, texts scripts) map[string]string {
-	wanted := make(map[string]string, len(hookNames))
-	for _, name := range standbyHooks {
-		wanted[name] = texts.forward
+// planMoved writes the hooks for a repository that is moved or copied.
+func planMoved(_ context.Context, r *trust.Record) ([]step, error) {
+	f := folderIn(r.CommonDir)
+	return wantEntries(f.moved(), constantHooks(), f.adopted()), nil
+}
+
+// planDisplaced clears [folder.displaced] of anyone else's file, on which every git
+// command would fail.
+func planDisplaced(_ context.Context, r *trust.Record) ([]step, error) {
+	if f := folderIn(r.CommonDir); exists(f.displaced()) && isForeign(f.displaced()) {
+		return []step{adopt(f.displaced(), f.adopted())}, nil
 	}
-	// A generated folder, such as husky's, comes back with the hooks that it had.
-	if !exists(ownerDirs[0]) {
-		for _, name := range hookNames {
-			if IsHook(f.hooks() + "/" + name) {
-				wanted[name] = texts.forward
-			}
+	return nil, nil
+}
+
+// wantOwners links to the owner's hooks folder, or while that is missing to the one
+// that stands in for it. No link may dangle: that stops tools which walk the tree,
+// such as node --test.
+func wantOwners(f folder, dir string) []step {
+	var steps []step
+	if !exists(dir) {
+		if dir = f.adopted(); !exists(dir) {
+			steps = []step{{do: func() error { return os.MkdirAll(dir, 0o755) }}}
+		}
+	} else if adoptiveHome(f, dir) == dir {
+		for _, name := range names(f.adopted()) {
+			steps = append(steps, adopt(f.adopted()+"/"+name, dir))
 		}
 	}
+	target, _ := filepath.Rel(filepath.Dir(f.owners()), dir) // both are absolute
+	return append(steps, wantLink("", f.owners(), target)...)
+}
+
+// constantHooks returns the hooks that every repository gets.
+func constantHooks() entries {
+	wanted := entries{}
+	for _, name := range slices.Concat(guardHooks, standbyHooks) {
+		wanted[name] = plainHook
+	}
+	return wanted
+}
+
+// wantedHooks adds the owner's rare hooks, and a link for each other file beside their hooks.
+func wantedHooks(f folder, ownerDirs []string) entries {
+	wanted := constantHooks()
 	for i, dir := range append(ownerDirs, f.adopted()) {
 		for _, name := range names(dir) {
 			if slices.Contains(hookNames, name) {
-				wanted[name] = texts.forward
+				wanted[name] = plainHook
 			} else if i == 0 && !strings.HasSuffix(name, ".sample") && !strings.Contains(name, ".old") {
 				wanted[name] = ""
 			}
 		}
 	}
-	maps.Copy(wanted, texts.guards)
 	return wanted
 }
 
-func wantHook(f folder, name, text string) []step {
-	if text == "" {
-		return wantLink("", f.hooks()+"/"+name, placeholder(name))
+// wantEntries makes dir hold what is wanted. What others wrote there goes to home.
+func wantEntries(dir string, wanted entries, home string) []step {
+	var first, last []step
+	missing := maps.Clone(wanted)
+	for _, name := range names(dir) {
+		path := dir + "/" + name
+		switch text, isWanted := wanted[name]; {
+		case isWanted && wantEntry(path, text) == nil:
+			delete(missing, name)
+		case isForeign(path):
+			first = append(first, adopt(path, home))
+		case !isWanted:
+			last = append(last, step{do: func() error { return os.Remove(path) }})
+		}
 	}
-	return wantFile("", f.hooks()+"/"+name, text, 0o755)
+	for _, name := range slices.Sorted(maps.Keys(missing)) {
+		first = append(first, wantEntry(dir+"/"+name, missing[name])...)
+	}
+	return append(first, last...)
+}
+
+func wantEntry(path, text string) []step {
+	name := filepath.Base(path)
+	switch {
+	case text == "":
+		return wantLink("", path, placeholder(name))
+	case slices.Contains(guardHooks, name):
+		return wantFile("add the "+name+" hook", path, text, 0o755)
+	case slices.Contains(rareHooks, name):
+		return wantFile("chain to your "+name+" hook", path, text, 0o755)
+	}
+	return wantFile("", path, text, 0o755)
 }
 
 // placeholder is the target of our link for name.
-func placeholder(name string) string { return "../owner/" + name }
-
-// sameGuard reports whether the script at path already guards as text does, and
-// differs at most in what it knows of the owner's hooks.
-func sameGuard(path, text string) bool {
-	have, mode, _ := readSmall(path)
-	_, guard, _ := strings.Cut(text, "\nar_shim=")
-	return mode&0o100 != 0 && strings.HasPrefix(have, scriptStart) && strings.HasSuffix(have, guard)
-}
-
-// IsHook reports whether the file at path is one of our hook scripts.
-func IsHook(path string) bool {
-	text, _, _ := readSmall(path)
-	return strings.HasPrefix(text, scriptStart) && strings.HasSuffix(text, scriptEnd)
-}
+func placeholder(name string) string { return "../yours/hooks/" + name }
 
 // isForeign reports whether someone else wrote the entry at path in our folder.
 func isForeign(path string) bool {

@@ -23,6 +23,22 @@ const includeHeader = `[includeIf "gitdir:/"]`
 // includeLine matches our setting, with the header before it if that is still there.
 var includeLine = lazy.Regexp(`(?m)^(` + regexp.QuoteMeta(includeHeader) + `\r?\n)?[ \t]*path = "?(?:.*/)?agentrelay/config"? # AgentRelay's git hooks(?:\r?\n|\z)`)
 
+// The texts of [folder.config] and [folder.pinned].
+const (
+	configText = `[core]
+	hooksPath = %s
+[includeIf %s]
+	path = config.pinned
+[includeIf %s/"]
+	path = config.pinned
+`
+	pinnedText = `[core]
+	hooksPath = %s
+[include]
+	path = hooks/pre-push.old
+`
+)
+
 // planInclude makes git use our hooks folder, whatever core.hooksPath the owner
 // has. Their setting stays as it is, and installers that change it change only it.
 func planInclude(ctx context.Context, r *trust.Record) ([]step, error) {
@@ -30,11 +46,10 @@ func planInclude(ctx context.Context, r *trust.Record) ([]step, error) {
 	// Git skips hooks in silence when their folder is missing. So a repository that
 	// was moved or copied, where the pinned path is wrong, gets a relative one.
 	place := quoteConfig("gitdir:" + globSpecial().ReplaceAllString(r.CommonDir, `\$0`))
-	config := fmt.Sprintf("[core]\n\thooksPath = %s\n[includeIf %s]\n\tpath = config.pinned\n[includeIf %s/\"]\n\tpath = config.pinned\n",
-		quoteConfig(f.relativeHooks(r.Main)), place, strings.TrimSuffix(place, `"`))
+	config := fmt.Sprintf(configText, quoteConfig(f.relativeHooks(r.Main)), place, strings.TrimSuffix(place, `"`))
 	const what = "point git to AgentRelay's hooks"
 	steps := slices.Concat(
-		wantFile(what, f.pinned(), "[core]\n\thooksPath = "+quoteConfig(f.hooks())+"\n", 0o644),
+		wantFile(what, f.pinned(), fmt.Sprintf(pinnedText, quoteConfig(f.pinnedHooks())), 0o644),
 		wantFile(what, f.config(), config, 0o644))
 	s, err := loadSurvey(ctx, r)
 	if err != nil {

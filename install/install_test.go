@@ -54,7 +54,7 @@ func TestEnsureStartsNoGitWhenNothingIsMissing(t *testing.T) {
 func TestEnsureRepairs(t *testing.T) {
 	t.Parallel()
 	r := installed(t)
-	hooks := HooksDir(r.CommonDir)
+	hooks := folderIn(r.CommonDir).hooks()
 	for _, c := range []struct {
 		damage func() error
 		repair string

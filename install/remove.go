@@ -46,7 +46,7 @@ func handBack(f folder) []step {
 		home += ".kept"
 	}
 	var steps []step
-	for _, dir := range []string{f.adopted(), f.hooks()} {
+	for _, dir := range []string{f.adopted(), f.moved(), f.hooks()} {
 		for _, name := range names(dir) {
 			if isForeign(dir + "/" + name) {
 				steps = append(steps, adopt(dir+"/"+name, home))

@@ -105,7 +105,7 @@ func (s *survey) read(r *trust.Record, gitDir string, fields []string) {
 		case key == "core.hookspath":
 			oursWins = origin == f.config() || origin == f.pinned()
 			// Neither a copy of our value nor another repository's include is the owner's choice.
-			if !isOurConfig(origin) && absolute(value, r.Main) != f.hooks() {
+			if !isOurConfig(origin) && value != f.pinnedHooks() && absolute(value, r.Main) != f.hooks() {
 				path = cmp.Or(expandHome(value, r.Home), "/dev/null")
 			}
 			if scope == "worktree" {
@@ -125,7 +125,7 @@ func (s *survey) read(r *trust.Record, gitDir string, fields []string) {
 }
 
 func isOurConfig(file string) bool {
-	return strings.HasSuffix(strings.TrimSuffix(file, ".pinned"), "/agentrelay/config")
+	return strings.HasSuffix(strings.TrimSuffix(file, ".pinned"), "/agentrelay/config") || strings.HasSuffix(file, "/agentrelay/hooks/pre-push.old")
 }
 
 // save returns the step, if one is needed, that caches the survey.
@@ -140,6 +140,15 @@ func (s *survey) save() []step {
 		}
 		return writeFile(folderIn(s.CommonDir).survey(), data, 0o644)
 	}}}
+}
+
+// holdsFor returns the git folder whose every tree and branch has the first of
+// Paths, or "" if there is none.
+func (s *survey) holdsFor() string {
+	if s.Varies {
+		return ""
+	}
+	return s.CommonDir
 }
 
 // watched lists the files whose change could move the owner's hooks.

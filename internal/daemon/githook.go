@@ -42,9 +42,10 @@ func (s *Server) judgeGitHook(ctx context.Context, q *question) wire.Verdict {
 	case "pre-push":
 		return s.judgePrePush(ctx, h)
 	case "pre-commit":
-		// The rest of this commit's hooks must be the owner's latest.
-		s.repairHooks(ctx, q.caller)
 		return s.judgePreCommit(ctx, h)
+	case shim.RepairHook:
+		s.repairHooks(ctx, q.caller)
+		return allowed
 	}
 	return shim.Unjudged(wire.ErrMalformed)
 }

@@ -22,9 +22,15 @@ type commitCheck func(context.Context, *Server, gitHook, []hooks.StagedFile) jud
 // commitChecks are tried in order.
 var commitChecks = []commitCheck{commitsSecret, commitsOwnersWork}
 
+// judgePreCommit decides on a commit. If it answers [wire.Ask], the hook asks again
+// with the staged files.
 func (s *Server) judgePreCommit(ctx context.Context, h gitHook) wire.Verdict {
-	if !h.inWorkspace() || !h.supervised() {
-		return allowed
+	if h.Words == nil {
+		s.repairHooks(ctx, h.caller)
+		if !h.inWorkspace() || !h.supervised() {
+			return allowed
+		}
+		return wire.Verdict{Decision: wire.Ask}
 	}
 	files, err := hooks.ParseStaged(h.Input)
 	if err != nil {

@@ -91,7 +91,8 @@ func (s *Server) judgeUnsupervisedPush(h gitHook, push hooks.GitPush) wire.Verdi
 	return allowed
 }
 
-func (s *Server) allowPush(_ context.Context, _ *call, span time.Duration) (grant.Push, error) {
+func (s *Server) allowPush(ctx context.Context, c *call, span time.Duration) (grant.Push, error) {
+	s.repairHooks(ctx, c.caller)
 	leave := grant.NewPush(span)
 	err := leave.Save(s.dir)
 	if err == nil {

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"agentrelay/internal/config"
 	"agentrelay/internal/rig"
 )
 
@@ -91,15 +92,49 @@ func TestOwnersHooksKeepRunning(t *testing.T) {
 func TestHooksThatNobodyHasStartNoProcess(t *testing.T) {
 	t.Parallel()
 	m := rig.Installed(t, "")
-	trace := m.With("GIT_TRACE=1").Sh("git checkout -b side && git commit --allow-empty -m Next").OK().Stderr
-	if started := strings.Count(trace, "agentrelay/hooks/"); started == 0 || started != strings.Count(trace, "agentrelay/hooks/pre-commit") {
-		t.Errorf("want only pre-commit to start:\n%s", trace)
-	}
-	m.Write(".git/hooks/post-checkout", "#!/bin/sh\necho just added\n")
-	m.Sh("git commit --allow-empty -m Repair && git checkout main").OK().Says("just added")
-	m.Write(".git/hooks/pre-rebase", "#!/bin/sh\necho vetoed at once; exit 1\n")
-	m.Sh("git rebase side").Fails().Says("vetoed at once")
+	m.With("GIT_TRACE=1").Sh("touch README.md && git status && git add -A && git tag v1 && git fetch origin main:copy").OK().Lacks("/hooks/")
 	m.Sh("find .git -xtype l").OK().Prints("")
+}
+
+func TestNewHooksRunAtOnce(t *testing.T) {
+	t.Parallel()
+	m := rig.Installed(t, "")
+	m.Sh("git checkout -qb side && touch new && git add new && git commit -qm New && git checkout -q main").OK()
+	for _, c := range []struct{ hook, command string }{
+		{"post-checkout", "git checkout -b other"},
+		{"prepare-commit-msg", "git cherry-pick side"},
+		{"post-commit", "git commit --no-verify --allow-empty -m Next"},
+		{"pre-rebase", "git rebase -f main"},
+		// These two wait for any other hook to fire.
+		{"reference-transaction", "git checkout -q main && git tag v1"},
+		{"post-index-change", "git checkout -q side && git add -A && git rm -q new"},
+	} {
+		m.Write(".git/hooks/"+c.hook, "#!/bin/sh\necho ran ${0##*/}\n")
+		m.Sh(c.command).OK().Says("ran " + c.hook)
+	}
+}
+
+// The shim interprets pre-push where it can, and must do as the shell does.
+func TestPrePushWithAndWithoutAShell(t *testing.T) {
+	t.Parallel()
+	for dir, interpreter := range map[string]string{"project": "agentrelay-shim pre-push", "a project": "#!/bin/sh"} {
+		m := rig.New(t)
+		m.Sh("mv ../project ../before && mv ../before '../" + dir + "'").OK()
+		m = m.In(m.Home + "/" + dir)
+		m.Write(config.File, githookAllowPushes)
+		m.Relay("install", "--yes").OK()
+		m.Sh("head -1 .git/agentrelay/hooks/pre-push").Says(interpreter)
+		githookRefuses(m)
+
+		// More refs than a pipe holds, for a hook with no first line.
+		m.Sh(`seq -f 'create refs/tags/t%g HEAD' 1000 | git update-ref --stdin && echo 'echo $1 $(wc -l) refs' >.git/hooks/pre-push && chmod +x .git/hooks/pre-push`).OK()
+		m.Sh("git push --dry-run --tags -q origin").OK().Says("origin 1000 refs")
+		m.Write(".git/hooks/pre-push", "#!/bin/sh\nexit 0\n")
+		m.Sh("git push --dry-run --tags -q origin").OK()
+		m.Write(".git/hooks/pre-push", "#!/bin/sh\nkill $$\n")
+		m.Sh(githookPush).Fails()
+		githookPushed(m, false)
+	}
 }
 
 func TestHooksWrittenIntoOurFolderAreKept(t *testing.T) {
@@ -182,6 +217,32 @@ func TestHookManagers(t *testing.T) {
 	}
 }
 
+func TestLefthookOpensNoGap(t *testing.T) {
+	t.Parallel()
+	m := rig.Installed(t, githookAllowPushes).OnPath(rig.NodeTool(t, "lefthook"), rig.Need(t, "node"))
+	jobs := func(word string) string {
+		return `for hook in pre-commit pre-push; do echo "$hook: {jobs: [{run: echo ` + word + `-$hook}]}"; done >lefthook.yml`
+	}
+	m.Sh(jobs("ran") + " && git add -A && git commit -qm Lefthook && git worktree add -q ../linked && lefthook install && lefthook install -f").OK()
+	for _, m := range []*rig.Machine{m, m.In("../linked")} {
+		m.Sh(githookPush).Fails().Says("agentrelay install")
+	}
+	githookPushed(m, false)
+
+	// Any hook repairs ours.
+	m.Sh("echo more >>README.md && git commit -am More").OK().Says("ran-pre-commit")
+	githookRefuses(m)
+	// lefthook installs itself again when its config has changed.
+	m.Sh(jobs("new") + " && touch -d tomorrow lefthook.yml && " + githookPush).OK().Says("new-pre-push")
+	githookPushed(m, true)
+	githookRefuses(m)
+
+	// A hook that it moves aside need not be ours.
+	m.Write(".git/agentrelay/hooks/pre-push", "#!/bin/sh\necho $theirs\n")
+	m.Sh("lefthook install -f; agentrelay install").OK()
+	githookRefuses(m)
+}
+
 func TestPreCommitFrameworkKeepsRunning(t *testing.T) {
 	t.Parallel()
 	m := rig.New(t).OnPath(rig.Need(t, "pre-commit"))
@@ -198,9 +259,12 @@ func TestGitLFSStillUploads(t *testing.T) {
 	t.Parallel()
 	rig.Need(t, "git-lfs")
 	for name, steps := range map[string]string{
-		"before":      "git lfs install && agentrelay install",
-		"after":       "agentrelay install && git lfs install --skip-repo",
-		"after, with": "agentrelay install && git lfs install --force && agentrelay run -- true",
+		"before":       "git lfs install && agentrelay install",
+		"after":        "agentrelay install && git lfs install && test -x .git/hooks/pre-push",
+		"by force":     "agentrelay install && git lfs install --force",
+		"by itself":    "agentrelay install && git lfs install --skip-repo",
+		"no folder":    "rm -r .git/hooks && agentrelay install && git lfs install",
+		"other folder": "agentrelay install && git lfs install && git config core.hooksPath .githooks",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

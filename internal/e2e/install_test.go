@@ -209,7 +209,7 @@ func TestDoctorInAnEmptyRepositoryWithAnOddName(t *testing.T) {
 	m = m.In(odd).With("XDG_STATE_HOME=" + odd + " state")
 	before := installImage(t, odd)
 	m.Relay("install").OK()
-	m.Sh("git rev-parse --git-path hooks").Prints(odd + "/.git/agentrelay/hooks\n")
+	m.Sh("git rev-parse --git-path hooks").Prints(odd + "/.git/agentrelay/yours/via/../hooks\n")
 	m.Relay("doctor").OK()
 	m.Relay("uninstall").OK()
 	installUnchanged(t, odd, before)

@@ -65,6 +65,17 @@ func BenchmarkPrePush(b *testing.B) {
 	b.Run("chained", compare)
 }
 
+// BenchmarkPreCommit times a commit by the owner and by an agent, whose staged files
+// are judged, against one with AgentRelay not installed.
+func BenchmarkPreCommit(b *testing.B) {
+	commit := []string{"/usr/bin/git", "commit", "--quiet", "--allow-empty", "--message=Next"}
+	bare, guarded := rig.Installed(b, ""), rig.Installed(b, "")
+	bare.Relay("uninstall").OK()
+	baseline := rig.Baseline{Name: "bare", Run: bare.Quiet(commit...)}
+	b.Run("owner", func(b *testing.B) { rig.Compare(b, guarded.Quiet(commit...), baseline) })
+	b.Run("agent", func(b *testing.B) { rig.Compare(b, guarded.Shimmed().Quiet(commit...), baseline) })
+}
+
 // BenchmarkCommand times the commands that no other benchmark does.
 func BenchmarkCommand(b *testing.B) {
 	m := gateProject(b, gateConfig("true"))

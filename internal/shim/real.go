@@ -96,17 +96,20 @@ func next(name string, argv, env []string) (string, []string, bool) {
 // isWrapper reports whether program may just pass the call on: it is a script,
 // or lives in a version manager's shims folder.
 func isWrapper(program string) bool {
-	if base(parent(program)) == "shims" {
-		return true
-	}
-	fd, err := syscall.Open(program, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+	var start [2]byte
+	return base(parent(program)) == "shims" || string(readStart(program, start[:])) == "#!"
+}
+
+// readStart returns as much of a file as fits in buf, or nothing if it can't be
+// read. Unlike package os, it starts no poller.
+func readStart(path string, buf []byte) []byte {
+	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
 	if err != nil {
-		return false
+		return nil
 	}
 	defer syscall.Close(fd)
-	var start [2]byte
-	_, _ = syscall.Read(fd, start[:])
-	return string(start[:]) == "#!"
+	n, _ := syscall.Read(fd, buf)
+	return buf[:max(n, 0)]
 }
 
 // fingerprint is the FNV-1a hash of args.

@@ -54,13 +54,14 @@ func Exports(dir state.Dir, env []string) []string {
 	exports := append([]string{"PATH=" + strings.Join(append([]string{dir.Shims()}, others...), ":")}, bashEnvExports(dir, env)...)
 	// Agents start $SHELL by its path. The shim may take its place if it leads to the same shell.
 	shell := getEnv(env, "SHELL")
-	if found, _ := Real(base(shell), search); isShell(shell) && runnable(dir.Shims()+"/"+base(shell)) && (IsShim(shell) || sameFile(shell, found)) {
+	if found, _ := Real(base(shell), search); isShell(shell) && runnable(dir.Shims()+"/"+base(shell)) && (IsShim(shell) || SameFile(shell, found)) {
 		exports = append(exports, "SHELL="+dir.Shims()+"/"+base(shell))
 	}
 	return exports
 }
 
-func sameFile(a, b string) bool {
+// SameFile reports whether two paths lead to one file.
+func SameFile(a, b string) bool {
 	first, errA := os.Stat(a)
 	second, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(first, second)

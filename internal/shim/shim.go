@@ -3,7 +3,8 @@
 // Called by a tool's name, it asks the daemon about its arguments, then becomes
 // the real tool or refuses. Called by its own name, it serves a hook:
 //
-//	agentrelay-shim git-hook NAME [ARG…]
+//	agentrelay-shim git-hook NAME GIT-DIR [ARG…]
+//	agentrelay-shim pre-push HOOK-FILE [ARG…]
 //	agentrelay-shim agent-hook AGENT EVENT
 //
 // It finds its workspace's state folder from its own location, because agents
@@ -37,7 +38,7 @@ func Main(argv []string) int {
 	dir := state.Dir(parent(parent(self)))
 	switch name := calledAs(argv[0]); name {
 	case state.ShimName, "shim":
-		return hook(dir, argv[1:])
+		return hook(self, dir, argv[1:])
 	case "agentrelay":
 		return become(dir.Program(), argv, setEnv(syscall.Environ(), state.HomeVar, parent(string(dir))))
 	default:
@@ -45,11 +46,13 @@ func Main(argv []string) int {
 	}
 }
 
-func hook(dir state.Dir, args []string) int {
-	if len(args) >= 2 && args[0] == "git-hook" {
+func hook(self string, dir state.Dir, args []string) int {
+	switch {
+	case len(args) >= 2 && args[0] == "git-hook":
 		return gitHook(dir, args[1:])
-	}
-	if len(args) >= 3 && args[0] == "agent-hook" {
+	case len(args) >= 2 && args[0] == ShortcutCommand:
+		return prePush(self, args[1:])
+	case len(args) >= 3 && args[0] == "agent-hook":
 		return agentHook(dir, args[1:])
 	}
 	return fail(2, "this program serves AgentRelay's shims and hooks; run `agentrelay install` to set them up")
