@@ -1,11 +1,9 @@
 package classify
 
 import (
-	"slices"
 	"strings"
 
 	"agentrelay/classify/action"
-	"agentrelay/internal/words"
 )
 
 // A builtin evaluates a command of the shell itself in the current state.
@@ -67,42 +65,6 @@ func init() {
 	for _, name := range [...]string{"declare", "export", "integer", "local", "readonly", "typeset"} {
 		builtins[name] = declaration(name)
 	}
-}
-
-// flags holds a builtin's one-letter options, with their values.
-type flags map[byte]string
-
-func (f flags) has(letter byte) bool {
-	_, ok := f[letter]
-	return ok
-}
-
-// cutFlags splits a builtin's arguments. valued lists the options that take a value.
-func cutFlags(words []string, valued string) (flags, []string) {
-	f := flags{}
-	for len(words) > 0 && len(words[0]) > 1 && words[0][0] == '-' {
-		word := words[0]
-		if words = words[1:]; word == "--" {
-			break
-		}
-		for i := 1; i < len(word); i++ {
-			if f[word[i]] = ""; strings.IndexByte(valued, word[i]) < 0 {
-				continue
-			}
-			if f[word[i]] = word[i+1:]; i+1 == len(word) && len(words) > 0 {
-				f[word[i]], words = words[0], words[1:]
-			}
-			break
-		}
-	}
-	return f, words
-}
-
-func withoutDashes(args list) list {
-	if len(args.items) > 0 && args.items[0] == "--" {
-		args.items = args.items[1:]
-	}
-	return args
 }
 
 func (e *evaluator) bracket(args list) outcome {
@@ -192,43 +154,4 @@ func (e *evaluator) let(args list) outcome {
 		last = e.numberIn(expr)
 	}
 	return e.result(last.truth())
-}
-
-func (e *evaluator) setAlias(name string, text *string) {
-	if text != nil || e.s.aliases.get(name) != nil {
-		s := e.change()
-		s.aliases = s.aliases.with(name, text)
-	}
-}
-
-func (e *evaluator) alias(args list) outcome {
-	_, words := cutFlags(args.items, "")
-	for _, word := range words {
-		if name, text, ok := strings.Cut(word, "="); ok {
-			e.setAlias(name, &text)
-		}
-	}
-	if len(words) == 0 || !strings.Contains(words[0], "=") {
-		return e.printsUnknown(maybe)
-	}
-	return e.result(yes)
-}
-
-func (e *evaluator) unalias(args list) outcome {
-	flags, names := cutFlags(args.items, "")
-	if flags.has('a') {
-		names = slices.Collect(e.s.aliases.names())
-	}
-	for _, name := range names {
-		e.setAlias(name, nil)
-	}
-	return e.result(maybe)
-}
-
-// hash handles hash -p PATH NAME, which makes NAME start another program.
-func (e *evaluator) hash(args list) outcome {
-	if flags, names := cutFlags(args.items, "p"); flags.has('p') && len(names) > 0 {
-		e.setAlias(names[0], new(words.Quote(flags['p'])))
-	}
-	return e.result(maybe)
 }

@@ -12,6 +12,23 @@
 //
 // The disk is read for globs, cd and script files, and never changed. Limits
 // count work, not time, so a request always gets the same answer.
+//
+// # Reading the code
+//
+// One evaluator walks the syntax tree of mvdan.cc/sh. A state holds the variables,
+// functions and folder of one shell, and is never changed, so keeping one is free.
+// A statement takes worlds, the states that the shell may be in, to an outcome: the
+// worlds in which it succeeded, and those in which it failed.
+//
+//	parse, repair, heredoc, encode       text to statements
+//	flow, branch, loop, pipeline         control flow, over worlds and deadcode
+//	expand, parameter, split, glob       words to arguments
+//	simple, function, builtin, program   one command, down to package tool
+//	shell, script, process               nested shells, script files and subshells
+//	redirect, stream, files, disk        what is read and written
+//	zsh                                  where zsh differs
+//
+// Passing a limit unwinds by a panic, which [Classify] turns into an action.
 package classify
 
 import (
@@ -46,13 +63,12 @@ func Classify(r Request) (actions []action.Action) {
 	e := newEvaluator(r)
 	defer func() {
 		switch cause := recover().(type) {
-		case nil:
 		case limitError:
-			e.actions = append(e.actions, action.Action{Kind: action.Unreadable, Detail: string(cause)})
+			actions = append(e.actions, action.Action{Kind: action.Unreadable, Detail: string(cause)})
+		case nil:
 		default:
-			e.actions = append(e.actions, action.Action{Kind: action.Unreadable, Detail: fmt.Sprint(internalError, cause)})
+			actions = append(e.actions, action.Action{Kind: action.Unreadable, Detail: fmt.Sprint(internalError, cause)})
 		}
-		actions = e.actions
 	}()
 	c := tool.Call{Argv: r.Argv, Dir: e.s.dir, Env: e.s.env, Stdin: r.Stdin, Unheard: true, Host: e}
 	if len(r.Argv) > 0 {
@@ -60,7 +76,7 @@ func Classify(r Request) (actions []action.Action) {
 	} else {
 		e.Shell(c, r.Script)
 	}
-	return nil
+	return e.actions
 }
 
 // internalError starts the detail of a refusal that is a bug of ours.

@@ -9,17 +9,6 @@ import (
 	"agentrelay/classify/action"
 )
 
-// guard returns the outcome of a test, and notes an empty variable that it saw.
-func (e *evaluator) guard(passes truth) outcome {
-	if e.lastEmpty != "" && !e.script && !slices.Contains(e.guarded, e.lastEmpty) {
-		e.guarded = append(e.guarded[max(len(e.guarded)-maxGuarded, 0):], e.lastEmpty)
-	}
-	return e.result(passes)
-}
-
-// maxGuarded is how many of the latest such variables are remembered.
-const maxGuarded = 4
-
 // testExpr evaluates the inside of [[ ]].
 func (e *evaluator) testExpr(x syntax.TestExpr) truth {
 	e.enter()
@@ -72,7 +61,7 @@ func (e *evaluator) binaryTestExpr(x *syntax.BinaryTest) truth {
 
 // test evaluates the arguments of test or [.
 func (e *evaluator) test(args list) truth {
-	if hasHole(args.count()) || len(args.items) > maxRounds {
+	if hasHole(args.count()) || len(args.items) > maxTestWords {
 		return maybe
 	}
 	words := args.items
@@ -144,7 +133,7 @@ func (e *evaluator) fileTest(op, name string) truth {
 	}
 	mode, exists := e.Stat(path)
 	switch {
-	case !exists && e.programs == 0 && e.files.changed.rows == nil:
+	case !exists && e.programs == 0 && e.files.changed.empty():
 		return no
 	case !exists || e.files.deleted:
 		return maybe

@@ -43,7 +43,7 @@ func (e *evaluator) readDisk(name string, limit int64) (string, bool) {
 		return "", false
 	}
 	e.charge(int(size))
-	f, err := openWithoutWaiting(name)
+	f, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // it may just have become a FIFO
 	if err != nil {
 		return "", false
 	}
@@ -56,11 +56,6 @@ func (e *evaluator) readDisk(name string, limit int64) (string, bool) {
 		return string(data[:end]) + action.Unknown, true
 	}
 	return string(data), true
-}
-
-// openWithoutWaiting opens a file for reading, even if it has just become a FIFO.
-func openWithoutWaiting(name string) (*os.File, error) {
-	return os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 }
 
 // listDisk lists a folder in order, unless that would pass maxEntries.

@@ -25,6 +25,8 @@ type evaluator struct {
 	aside   int
 	depth   int
 	repeats int // the loops, calls and alternative states around this point
+	// reached and skipped are the statements that some round of those did and did
+	// not run. See [evaluator.unreached].
 	reached map[*syntax.Stmt]bool
 	skipped []deadCode
 
@@ -52,16 +54,16 @@ type frame struct {
 	fds      descriptors
 	argv     []string // the simple command, to name in actions
 	budget   *budget
-	source   string // the script file, or ""
-	aliasing []string
+	source   string   // the script file, or ""
+	aliasing []string // the aliases being expanded
 	// certain is the value of aside at which a script file's code surely runs.
 	certain int
 	program int // which program's actions are being reported
 	forks   int // the background jobs around this point
 	// indirections counts the values being evaluated as arithmetic.
 	indirections int
-	script       bool
-	remote       bool
+	script       bool // the code comes from a script file
+	remote       bool // it runs in a container or on another machine
 	fromCode     bool // unknown targets are uncertain, as for [tool.Call.FromCode]
 	tested       bool // a failure here does not trigger set -e
 	lenient      bool // text that does not parse is not refused
@@ -115,6 +117,12 @@ func hasUnknownTarget(a action.Action, unknown func(string) bool) bool {
 
 func (e *evaluator) report(kind action.Kind, detail string) {
 	e.Do(action.Action{Kind: kind, Detail: detail})
+}
+
+// inherited returns a variable of the request's own environment, or "".
+func (e *evaluator) inherited(name string) string {
+	value, _ := (*environ)(&e.request.Env).Lookup(name)
+	return value
 }
 
 // GitConfig returns the values of a git config key as seen from dir.

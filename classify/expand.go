@@ -176,7 +176,7 @@ func (e *evaluator) home(name string) (string, bool) {
 	if account, err := user.Lookup(name); err == nil {
 		return account.HomeDir, true
 	}
-	home, _ := (*environ)(&e.request.Env).Lookup("HOME")
+	home := e.inherited("HOME")
 	return home, strings.HasSuffix(home, "/"+name)
 }
 

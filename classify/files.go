@@ -45,7 +45,7 @@ func (f *files) put(name string, content file) {
 
 // get returns what is noted of the file that name leads to, or nil.
 func (f *files) get(name string) *file {
-	if f.changed.rows == nil {
+	if f.changed.empty() {
 		return nil
 	}
 	return f.changed.get(path.Clean(f.follow(name, true)))
@@ -96,7 +96,7 @@ func (e *evaluator) noteChange(a action.Action) {
 	case old == nil:
 		e.files.put(a.Path, file{text: action.Unknown})
 	case !a.Keeps && old.kind < folder && (old.program != e.program || e.program == 0):
-		e.files.put(a.Path, file{text: holeFor(old.text)})
+		e.files.put(a.Path, file{text: action.HoleFor(old.text)})
 	}
 }
 
@@ -196,7 +196,7 @@ func (e *evaluator) Stat(name string) (fs.FileMode, bool) {
 // ReadDir lists a folder as it would be by now, leaving in what was removed.
 func (e *evaluator) ReadDir(name string) ([]tool.Entry, bool) {
 	entries, ok := e.listDisk(name)
-	if e.files.changed.rows == nil || e.remote || e.files.listed > maxEntries {
+	if e.files.changed.empty() || e.remote || e.files.listed > maxEntries {
 		return entries, ok
 	}
 	dir := path.Clean(e.files.follow(name, true))

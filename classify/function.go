@@ -10,6 +10,14 @@ import (
 	"agentrelay/classify/tool"
 )
 
+// A function is one that the shell has defined.
+type function struct {
+	body     *syntax.Stmt
+	file     string // the script file that defined it, or ""
+	exported bool
+	unsure   bool // it may be undefined, or have another body
+}
+
 // A callFrame is a running function, or a file being sourced.
 type callFrame struct {
 	function *syntax.Stmt // nil for a file

@@ -24,9 +24,10 @@ const (
 	maxLoopItems = 1024   // items of a for loop taken one by one
 	maxRounds    = 64     // rounds of another loop taken one by one
 	maxWidenings = 6      // further rounds, over merged states
+	maxTestWords = 64     // arguments of test
 	maxRecursion = 6      // calls of a function from itself
 	maxEntries   = 20_000 // folder entries listed for globs and find
-	maxLinkHops  = 16
+	maxLinkHops  = 16     // links, or variables that name another, in a row
 )
 
 // A limitError is what evaluation panics with to unwind when it passes a limit.
@@ -38,6 +39,14 @@ const (
 	errTooMuch    limitError = "the command takes more than 200,000 steps to follow; split it up"
 	errTooLarge   limitError = "the command expands to more than 256 MiB; split it up"
 	errManyBraces limitError = "a brace expansion has more than 256 braces or 10,000 words; use a loop"
+)
+
+// What other work costs, in bytes.
+const (
+	itemSize  = 16   // copying an item of a list
+	fieldCost = 256  // making a field
+	nodeCost  = 256  // evaluating a node of the syntax tree
+	mergeCost = 1024 // merging a variable of two states
 )
 
 // A budget is the work that may still be done.
@@ -63,9 +72,6 @@ func (e *evaluator) hurried() bool {
 	}
 	return e.budget.steps < maxSteps/2 || e.budget.bytes < maxBytes/4
 }
-
-// nodeCost is what evaluating one node of the syntax tree costs, in bytes.
-const nodeCost = 256
 
 // enter pays for one level of nesting, until leave.
 func (e *evaluator) enter() {

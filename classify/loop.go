@@ -4,8 +4,11 @@ import (
 	"slices"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"agentrelay/classify/action"
 )
 
+// A loop is one in progress, with the places that break and continue jump to.
 type loop struct {
 	broke, continued landing
 	outer            *loop
@@ -93,7 +96,7 @@ func (e *evaluator) forLoop(clause *syntax.ForClause) outcome {
 func (e *evaluator) wordLoop(name string, words list, clause *syntax.ForClause) outcome {
 	items := words.items
 	if len(items) > maxLoopItems || len(items) > maxRounds && e.hurried() {
-		items, words.loose = []string{anyOf(items)}, true
+		items, words.loose = []string{action.AnyOf(items)}, true
 	}
 	var unbounded []string // items that may each be any number of words
 	if words.loose {
@@ -108,7 +111,7 @@ func (e *evaluator) wordLoop(name string, words list, clause *syntax.ForClause) 
 				return e.result(yes)
 			}
 		case len(unbounded) > 0:
-			e.set(name, anyOf(unbounded))
+			e.set(name, action.AnyOf(unbounded))
 		default:
 			return e.result(no)
 		}
@@ -129,12 +132,4 @@ func (e *evaluator) leaveLoop(args list, again bool) outcome {
 		return e.jump(&l.continued, e.result(yes))
 	}
 	return e.jump(&l.broke, e.result(yes))
-}
-
-// countArgument returns the optional count of break, continue or shift.
-func countArgument(args list) number {
-	if len(args.items) == 0 {
-		return known(1)
-	}
-	return decimal(args.items[0])
 }

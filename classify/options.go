@@ -7,6 +7,34 @@ import (
 	"agentrelay/classify/action"
 )
 
+// options is the set of shell options that are on.
+type options uint16
+
+const (
+	errExit options = 1 << iota
+	noUnset
+	noGlob
+	allExport
+	pipeFail
+	dotGlob
+	nullGlob
+	noCaseGlob
+	noCaseMatch
+	globStar
+	lastPipe
+	// unseenCode means that code we could not read has run, so that a variable
+	// which seems unset may not be.
+	unseenCode
+)
+
+func (s *state) has(o options) bool { return s.options&o != 0 }
+
+func (e *evaluator) setOption(o options, on bool) {
+	if e.s.has(o) != on {
+		e.change().options ^= o
+	}
+}
+
 // optionNamed returns the option that a letter of set, or a name of set -o,
 // shopt or setopt, stands for. It is 0 for those that change nothing here.
 func optionNamed(name string) options {
@@ -61,19 +89,14 @@ func (e *evaluator) setBuiltin(args list) outcome {
 		return e.printsUnknown(yes)
 	}
 	replaces := false
-	for !replaces && len(words) > 0 && strings.IndexAny(words[0], "-+") == 0 {
-		word := words[0]
-		words, replaces = words[1:], word == "--" || word == "-" && len(words) > 1
-		for _, letter := range word[1:] {
-			name := string(letter)
-			if letter == 'o' && len(words) > 0 {
-				name, words = words[0], words[1:]
-			}
-			e.setOption(optionNamed(name), word[0] == '-')
+	for !replaces && startsWithOption(words) {
+		replaces = words[0] == "--" || words[0] == "-" && len(words) > 1
+		words = cutShellOptions(words, func(name string, on bool) {
+			e.setOption(optionNamed(name), on)
 			if (name == "x" || name == "xtrace") && e.s.vars.get("PS4") != nil {
-				e.convert(e.s.get("PS4"), "@P")
+				e.convert(e.s.get("PS4"), "@P") // tracing expands the prompt
 			}
-		}
+		})
 	}
 	if replaces || len(words) > 0 {
 		e.change().args = list{words, args.loose}

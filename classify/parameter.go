@@ -40,7 +40,7 @@ func (v value) mapped(change func(string) string) value {
 }
 
 func (v value) unknown() value {
-	return value{list{[]string{holeFor(v.items...)}, true}, maybe, v.spread}
+	return value{list{[]string{action.HoleFor(v.items...)}, true}, maybe, v.spread}
 }
 
 // parameter adds the value of $name or ${…}.
@@ -157,7 +157,7 @@ func (e *evaluator) lookup(name string, index syntax.ArithmExpr) value {
 		return spread(v.list, spreadOf(index))
 	case index != nil:
 		return single(v.element(e.key(v, index)))
-	case e.process.zsh && len(v.items) > 1:
+	case e.process.dialect == zsh && len(v.items) > 1:
 		return spread(v.list, "*")
 	}
 	text, set := v.text()
@@ -177,7 +177,7 @@ func (e *evaluator) key(v variable, index syntax.ArithmExpr) string {
 		return action.Unknown
 	}
 	n := e.arithmetic(index)
-	if e.process.zsh && n.value > 0 {
+	if e.process.dialect == zsh && n.value > 0 {
 		n.value--
 	}
 	return n.String()
@@ -211,7 +211,7 @@ func (e *evaluator) orDefault(p *syntax.ParamExp, v value, inQuotes bool) (value
 	case fails:
 		return e.abort(), nil
 	case used == maybe:
-		word = []segment{valueSegment(either(strings.Join(v.items, " "), e.join(word)), inQuotes)}
+		word = []segment{valueSegment(action.Either(strings.Join(v.items, " "), e.join(word)), inQuotes)}
 	}
 	if (op == syntax.AssignUnset || op == syntax.AssignUnsetOrNull) && p.Param != nil {
 		e.assign(assignment{name: p.Param.Value, index: p.Index, value: scalar(e.join(word))})

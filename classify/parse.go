@@ -99,7 +99,7 @@ func (e *evaluator) parse(text string) ([]*syntax.Stmt, *fault) {
 // always known. A fault is that of the likelier one.
 func (e *evaluator) parseInEitherDialect(text string) ([]*syntax.Stmt, *fault) {
 	likely, other := syntax.LangBash, syntax.LangZsh
-	if e.process.zsh {
+	if e.process.dialect == zsh {
 		likely, other = other, likely
 	}
 	stmts, f := e.parseRepairing(likely, text)

@@ -5,6 +5,7 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 
+	"agentrelay/classify/action"
 	"agentrelay/classify/tool"
 )
 
@@ -18,7 +19,7 @@ func (e *evaluator) echo(args list) outcome {
 	if e.fds.output(1) == nil {
 		return e.result(yes)
 	}
-	if e.process.echoEscapes {
+	if d := e.process.dialect; d == zsh || d == posix { // they interpret backslashes
 		args.items = append([]string{"-e"}, args.items...)
 	}
 	e.print(e.printed("echo", args.items))
@@ -53,7 +54,7 @@ func (e *evaluator) printf(args list) outcome {
 func ansiQuoted(text string) string {
 	value, _, err := expand.Format(&expand.Config{}, encode(text), nil)
 	if err != nil {
-		return holeFor(text)
+		return action.HoleFor(text)
 	}
 	value, _, _ = strings.Cut(value, "\x00")
 	return decode(value)

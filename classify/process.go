@@ -3,10 +3,6 @@ package classify
 import (
 	"slices"
 	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
-
-	"agentrelay/classify/action"
 )
 
 // A process is a shell or a subshell.
@@ -20,11 +16,11 @@ type process struct {
 
 // An identity is what a subshell has in common with its shell.
 type identity struct {
-	name        string // $0
-	zsh         bool
-	echoEscapes bool // echo interprets backslashes without -e
+	name    string // $0
+	dialect dialect
 }
 
+// A trap is code that a signal, or the end of the shell, would run.
 type trap struct {
 	code   string
 	source string // the script file that set it, or ""
@@ -66,10 +62,7 @@ func (e *evaluator) finish(o outcome) truth {
 }
 
 func (e *evaluator) trap(args list) outcome {
-	words := args.items
-	if len(words) > 0 && words[0] == "--" {
-		words = words[1:]
-	}
+	words := withoutDashes(args).items
 	if len(words) == 0 || words[0] == "-p" || words[0] == "-l" {
 		return e.printsUnknown(yes)
 	}
@@ -107,112 +100,4 @@ func (e *evaluator) capture(heard bool, run func() outcome) (string, truth) {
 	status := e.subshell(run)
 	e.fds = fds
 	return out.text(), status
-}
-
-func isPipe(cmd *syntax.BinaryCmd) bool { return cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll }
-
-func (e *evaluator) pipeline(cmd *syntax.BinaryCmd) outcome {
-	stages := []*syntax.Stmt{cmd.Y}
-	for {
-		inner, ok := bareBinary(cmd.X)
-		if !ok || !isPipe(inner) {
-			break
-		}
-		cmd, stages = inner, append(stages, inner.Y)
-	}
-	stages = append(stages, cmd.X)
-	slices.Reverse(stages)
-
-	// From this stage on, text only passes through filters to the terminal.
-	shown := len(stages)
-	for e.fds.output(1) == nil && shown > 0 && e.onlyFilters(stages[shown-1]) {
-		shown--
-	}
-	fds, last := e.fds, len(stages)-1
-	defer func() { e.fds = fds }()
-	for i, stage := range stages[:last] {
-		text, _ := e.capture(i+1 < shown, func() outcome {
-			if out := e.fds.output(1); out != nil {
-				out.doomed = removesInput(stages[i+1])
-			}
-			return e.stmt(stage)
-		})
-		e.open(0, &input{text: text}, nil)
-	}
-	run := func() outcome { return e.stmt(stages[last]) }
-	if e.process.zsh || e.s.has(lastPipe) {
-		return run()
-	}
-	status := e.subshell(run)
-	if e.s.has(pipeFail) {
-		status = status.and(maybe)
-	}
-	return e.result(status)
-}
-
-// removesInput reports whether a stage is xargs rm.
-func removesInput(stage *syntax.Stmt) bool {
-	call, ok := stage.Cmd.(*syntax.CallExpr)
-	return ok && len(call.Args) > 1 && call.Args[0].Lit() == "xargs" &&
-		slices.ContainsFunc(call.Args, func(word *syntax.Word) bool { return word.Lit() == "rm" })
-}
-
-var filters = setOf("awk cat column cut egrep fgrep grep head jq less more nl rg sed sort tail tr uniq wc")
-
-// onlyFilters reports whether a stage does nothing with its input but print it.
-func (e *evaluator) onlyFilters(stage *syntax.Stmt) bool {
-	call, ok := stage.Cmd.(*syntax.CallExpr)
-	if !ok || len(call.Args) == 0 || len(stage.Redirs) > 0 {
-		return false
-	}
-	name := call.Args[0].Lit()
-	return filters[name] && e.s.functions.get(name) == nil && e.s.aliases.get(name) == nil
-}
-
-// substitute returns the value of $(…).
-func (e *evaluator) substitute(subst *syntax.CmdSubst) string {
-	loose := e.loose
-	text, status := e.capture(true, func() outcome {
-		e.setOption(errExit, false)
-		e.fds.output(1).exact = true
-		return e.list(subst.Stmts, worlds{e.s})
-	})
-	e.loose, e.substs = loose, status
-	if subst.TempFile || subst.ReplyVar {
-		e.setOption(unseenCode, true)
-		return holeFor(text)
-	}
-	return strings.TrimRight(text, "\n")
-}
-
-// A reader is a >(…) substitution.
-type reader struct {
-	path  string
-	stmts []*syntax.Stmt
-	state *state
-}
-
-// substituteProcess returns the name that stands for <(…) or >(…).
-func (e *evaluator) substituteProcess(subst *syntax.ProcSubst) string {
-	if subst.Op == syntax.CmdOut {
-		path := e.newStream(action.Unknown)
-		e.process.readers = append(e.process.readers, reader{path, subst.Stmts, e.s})
-		return path
-	}
-	loose := e.loose
-	text, _ := e.capture(true, func() outcome { return e.list(subst.Stmts, worlds{e.s}) })
-	e.loose = loose
-	return e.newStream(text)
-}
-
-// feedReaders evaluates the >(…) substitutions from the nth on.
-func (e *evaluator) feedReaders(n int) {
-	readers, s := slices.Clone(e.process.readers[n:]), e.s
-	e.process.readers = e.process.readers[:n]
-	for _, r := range readers {
-		text, _ := e.Written(r.path)
-		e.s = r.state
-		e.print(e.piped(text, func() outcome { return e.list(r.stmts, worlds{e.s}) }))
-	}
-	e.s = s
 }

@@ -3,6 +3,7 @@ package classify
 import (
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"agentrelay/classify/action"
@@ -55,20 +56,18 @@ func (e *evaluator) programFile(c tool.Call) string {
 	word := c.Argv[0]
 	if strings.Contains(word, "/") {
 		file := c.Path(word)
-		_, isShell := shellNamed(c.Name())
-		if word[0] == '/' && (isShell || tool.Knows(c.Name())) && e.files.get(file) == nil {
+		if word[0] == '/' && isKnown(c.Name()) && e.files.get(file) == nil {
 			return ""
 		}
 		return file
 	}
-	if c.Env == nil || hasHole(word) || e.files.changed.rows == nil && !c.Env.Changed("PATH") {
+	if c.Env == nil || hasHole(word) || e.files.changed.empty() && !c.Env.Changed("PATH") {
 		return ""
 	}
-	original, _ := (*environ)(&e.request.Env).Lookup("PATH")
-	search := c.Getenv("PATH")
+	original, search := e.inherited("PATH"), c.Getenv("PATH")
 	searched := search != original && !tool.Knows(word)
 	for dir := range strings.SplitSeq(search, ":") {
-		if !searched && e.files.changed.rows == nil {
+		if !searched && e.files.changed.empty() {
 			break
 		}
 		e.charge(len(dir) + fieldCost)
@@ -111,7 +110,7 @@ func (e *evaluator) runFile(c tool.Call, file string) (string, bool) {
 		interpreter = strings.Fields(rest)
 	}
 	knownTool := tool.Knows(c.Name())
-	if knownTool && !written && !namesShell(interpreter) {
+	if knownTool && !written && !slices.ContainsFunc(interpreter, isShell) {
 		return "", false
 	}
 	name := c.Argv[0]
@@ -123,14 +122,8 @@ func (e *evaluator) runFile(c tool.Call, file string) (string, bool) {
 	return out, !knownTool
 }
 
-func namesShell(words []string) bool {
-	for _, word := range words {
-		if _, ok := shellNamed(path.Base(word)); ok {
-			return true
-		}
-	}
-	return false
-}
+// isKnown reports whether a program's name tells what it does.
+func isKnown(name string) bool { return tool.Knows(name) || isShell(name) }
 
 // linkedTool returns the known program that file is a link to, or "".
 func (e *evaluator) linkedTool(c tool.Call, file string) string {
@@ -138,7 +131,7 @@ func (e *evaluator) linkedTool(c tool.Call, file string) string {
 	if _, ok := e.onDisk(target); ok && target == file && !tool.Knows(c.Name()) && isLink(file) {
 		target, _ = filepath.EvalSymlinks(file)
 	}
-	if name := path.Base(target); name != c.Name() && (tool.Knows(name) || namesShell([]string{name})) {
+	if name := path.Base(target); name != c.Name() && isKnown(name) {
 		return target
 	}
 	return ""

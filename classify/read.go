@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentrelay/classify/action"
 	"agentrelay/internal/words"
 )
 
@@ -25,7 +26,7 @@ func (e *evaluator) nextLine(in *input, delimiter string) (string, truth) {
 		return line, maybe
 	}
 	if e.hurried() && rest != "" {
-		in.text = anyOf(strings.Split(strings.TrimSuffix(in.text, delimiter), delimiter)) + holeFor(in.text)
+		in.text = action.AnyOf(strings.Split(strings.TrimSuffix(in.text, delimiter), delimiter)) + action.HoleFor(in.text)
 		return in.text, maybe
 	}
 	in.text = rest
@@ -42,7 +43,7 @@ func (e *evaluator) read(args list) outcome {
 	status := maybe
 	switch delimiter, given := flags['d']; {
 	case flags.has('n') || flags.has('N') || flags.has('k') || hasHole(delimiter):
-		in.text = holeFor(in.text)
+		in.text = action.HoleFor(in.text)
 		line = in.text
 	case given && delimiter == "" && in.document:
 		line, in.text, status = in.text, "", no
@@ -50,7 +51,7 @@ func (e *evaluator) read(args list) outcome {
 		line, status = e.nextLine(in, cmp.Or(delimiter, "\n")[:1])
 	}
 	if !flags.has('r') && strings.Contains(line, `\`) {
-		line = holeFor(line)
+		line = action.HoleFor(line)
 	}
 	if flags.has('a') {
 		words := e.splitLine(line, len(line)+1)
@@ -70,7 +71,7 @@ func (e *evaluator) read(args list) outcome {
 func (e *evaluator) splitLine(line string, n int) (words []string) {
 	ifs := e.separators()
 	if hasHole(ifs) {
-		return []string{holeFor(line)}
+		return []string{action.HoleFor(line)}
 	}
 	line = strings.TrimFunc(line, func(r rune) bool { return isBlank(r, ifs) })
 	for line != "" {
@@ -94,14 +95,14 @@ func (e *evaluator) mapfile(args list) outcome {
 		lines.items = append(lines.items, line)
 	}
 	if flags['d'] != "" || flags.has('n') || flags.has('O') || flags.has('s') {
-		lines = list{[]string{holeFor(in.text)}, true}
+		lines = list{[]string{action.HoleFor(in.text)}, true}
 	}
 	if !hasHole(in.text) {
 		in.text = ""
 	}
 	e.assign(assignment{name: append(slices.Clip(names), "MAPFILE")[0], value: lines, array: true})
 	if flags.has('C') {
-		return e.evaluate(flags['C'] + " 0 " + words.Quote(anyOf(lines.items)))
+		return e.evaluate(flags['C'] + " 0 " + words.Quote(action.AnyOf(lines.items)))
 	}
 	return e.result(yes)
 }

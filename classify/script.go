@@ -33,9 +33,7 @@ func (e *evaluator) unseen(what string) outcome {
 
 // sourceFile is the builtin source.
 func (e *evaluator) sourceFile(args list) outcome {
-	if len(args.items) > 0 && args.items[0] == "--" {
-		args.items = args.items[1:]
-	}
+	args = withoutDashes(args)
 	if len(args.items) == 0 || args.items[0] == "" {
 		return e.result(no)
 	}

@@ -2,12 +2,14 @@ package classify
 
 import (
 	"cmp"
+	"path"
 	"strings"
 
 	"agentrelay/classify/action"
 	"agentrelay/classify/tool"
 )
 
+// A dialect is a family of shells.
 type dialect uint8
 
 const (
@@ -33,73 +35,9 @@ func shellNamed(name string) (dialect, bool) {
 	return bourne, false
 }
 
-// An invocation is a shell's command line.
-type invocation struct {
-	dialect  dialect
-	options  options
-	command  bool // -c
-	stdin    bool // -s
-	inert    bool // it only checks syntax, or prints help
-	startup  []string
-	operands []string
-}
-
-func parseInvocation(words []string, d dialect) invocation {
-	inv := invocation{dialect: d}
-	for len(words) > 0 && strings.IndexAny(words[0], "-+") == 0 {
-		word := words[0]
-		words = words[1:]
-		if word == "-" || word == "--" {
-			break
-		}
-		if long, ok := strings.CutPrefix(word, "--"); ok {
-			words = inv.longOption(long, words)
-			continue
-		}
-		for _, letter := range word[1:] {
-			name := string(letter)
-			if (letter == 'o' || letter == 'O') && len(words) > 0 {
-				name, words = words[0], words[1:]
-			}
-			inv.option(name, word[0] == '-')
-		}
-	}
-	inv.operands = words
-	return inv
-}
-
-func (inv *invocation) longOption(name string, rest []string) []string {
-	name, value, attached := strings.Cut(name, "=")
-	switch name {
-	case "help", "version":
-		inv.inert = true
-	case "command":
-		if inv.command = true; attached {
-			return append([]string{value}, rest...)
-		}
-	case "rcfile", "init-file", "emulate":
-		if len(rest) > 0 && name != "emulate" {
-			inv.startup = append(inv.startup, rest[0])
-		}
-		return rest[min(1, len(rest)):]
-	}
-	return rest
-}
-
-func (inv *invocation) option(name string, on bool) {
-	switch {
-	case name == "c":
-		inv.command = true
-	case name == "s":
-		inv.stdin = true
-	case name == "n" || name == "noexec":
-		inv.inert = on
-	case name == "f" && inv.dialect >= zsh: // skips the startup files
-	case on:
-		inv.options |= optionNamed(name)
-	default:
-		inv.options &^= optionNamed(name)
-	}
+func isShell(program string) bool {
+	_, ok := shellNamed(path.Base(program))
+	return ok
 }
 
 // Shell evaluates text as "sh -c" would, and returns its output.
@@ -161,7 +99,7 @@ func (e *evaluator) newShell(c tool.Call, inv invocation, name string, run func(
 			s.functions = s.functions.with(name, f)
 		}
 	}
-	e.s, e.process = s, &process{identity: identity{name, inv.dialect == zsh, inv.dialect == zsh || inv.dialect == posix}}
+	e.s, e.process = s, &process{identity: identity{name, inv.dialect}}
 	e.call, e.loops, e.program, e.tested, e.aliasing = nil, nil, 0, false, nil
 	e.lenient = e.lenient || inv.dialect == foreign
 	out := e.newOutput(!c.Unheard)

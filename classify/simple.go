@@ -1,12 +1,9 @@
 package classify
 
 import (
-	"slices"
-
 	"mvdan.cc/sh/v3/syntax"
 
 	"agentrelay/classify/tool"
-	shellwords "agentrelay/internal/words"
 )
 
 // simple evaluates a simple command whose words have been expanded.
@@ -28,26 +25,6 @@ func (e *evaluator) simple(call *syntax.CallExpr, words list) outcome {
 		return o
 	}
 	return e.then(o, func() { e.restore(saved) })
-}
-
-// aliased evaluates a command with and without the alias for its first word.
-// Whether that applies depends on the shell, its options and the line breaks.
-func (e *evaluator) aliased(first *syntax.Word, words list) outcome {
-	name := words.items[0]
-	alias := e.s.aliases.get(name)
-	if alias == nil || first.Lit() != name || slices.Contains(e.aliasing, name) {
-		return e.dispatch(words)
-	}
-	text := *alias + " " + shellwords.Join(words.items[1:])
-	s := e.s
-	return e.branch(true, func() outcome {
-		plain := e.dispatch(words)
-		aliasing := e.aliasing
-		e.s, e.aliasing = s, append(slices.Clip(aliasing), name)
-		o := e.evaluate(text)
-		e.aliasing = aliasing
-		return e.both(plain, o)
-	})
 }
 
 // dispatch evaluates a function, a builtin or a program.

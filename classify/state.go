@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"agentrelay/classify/action"
 	"agentrelay/classify/tool"
 )
@@ -23,45 +21,11 @@ type state struct {
 	options   options
 }
 
-type function struct {
-	body     *syntax.Stmt
-	file     string // the script file that defined it, or ""
-	exported bool
-	unsure   bool // it may be undefined, or have another body
-}
-
-type options uint16
-
-const (
-	errExit options = 1 << iota
-	noUnset
-	noGlob
-	allExport
-	pipeFail
-	dotGlob
-	nullGlob
-	noCaseGlob
-	noCaseMatch
-	globStar
-	lastPipe
-	// unseenCode means that code we could not read has run, so that a variable
-	// which seems unset may not be.
-	unseenCode
-)
-
-func (s *state) has(o options) bool { return s.options&o != 0 }
-
 // change replaces the current state by a copy, which it returns for changing.
 func (e *evaluator) change() *state {
 	s := *e.s
 	e.s = &s
 	return e.s
-}
-
-func (e *evaluator) setOption(o options, on bool) {
-	if e.s.has(o) != on {
-		e.change().options ^= o
-	}
 }
 
 // Lookup makes a state the environment of the programs that it starts.
@@ -180,7 +144,7 @@ func sameValues[V comparable](a, b table[V]) bool {
 // either returns a state that stands for both s and t.
 func (s *state) either(t *state) *state {
 	both := *s
-	both.dir, both.args = either(s.dir, t.dir), s.args.either(t.args)
+	both.dir, both.args = action.Either(s.dir, t.dir), s.args.either(t.args)
 	both.options = s.options&t.options | (s.options|t.options)&(unseenCode|allExport|dotGlob|globStar|pipeFail)
 	if !slices.Equal(s.dirStack, t.dirStack) {
 		both.dirStack = []string{action.Unknown}
@@ -203,6 +167,3 @@ func (s *state) either(t *state) *state {
 	}
 	return &both
 }
-
-// itemSize is what one item of a list costs to copy, in bytes.
-const itemSize = 16

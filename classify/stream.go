@@ -97,7 +97,7 @@ func (e *evaluator) print(text string) {
 	}
 	e.charge(len(text))
 	if e.aside > out.certain && (e.script || out.exact || !strings.HasSuffix(text, "\n")) {
-		text = holeFor(text)
+		text = action.HoleFor(text)
 	} else if e.aside > out.certain {
 		// On a command line a line that may be printed counts, as a branch does.
 		// The hole keeps anyone from relying on it.
@@ -134,15 +134,4 @@ func descriptorNamed(path string) (int, bool) {
 func isStream(path string) bool {
 	_, open := descriptorNamed(path)
 	return open || path == "/dev/null" || path == "/dev/tty"
-}
-
-// firstStream is the descriptor of the first process substitution.
-const firstStream = 63
-
-// newStream returns the name of a pipe that holds text.
-func (e *evaluator) newStream(text string) string {
-	path := "/dev/fd/" + strconv.Itoa(firstStream+e.files.streams)
-	e.files.streams++
-	e.files.put(path, file{text: text})
-	return path
 }

@@ -9,6 +9,7 @@ type table[V any] struct{ rows *[fanOut]*row[V] }
 
 const fanOut = 16
 
+// A row holds chains of entries, by the second part of their hash.
 type row[V any] [fanOut]*entry[V]
 
 type entry[V any] struct {
@@ -39,13 +40,13 @@ func (r *row[V]) chain(j int) *entry[V] {
 	return r[j]
 }
 
+// empty reports whether nothing was ever put in t.
+func (t table[V]) empty() bool { return t.rows == nil }
+
 // get returns a name's value, or nil.
 func (t table[V]) get(name string) *V {
-	if t.rows == nil {
-		return nil
-	}
 	i, j := slot(name)
-	for n := t.rows[i].chain(j); n != nil; n = n.next {
+	for n := t.row(i).chain(j); n != nil; n = n.next {
 		if n.name == name {
 			return n.value
 		}

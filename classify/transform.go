@@ -7,6 +7,7 @@ import (
 	"mvdan.cc/sh/v3/pattern"
 	"mvdan.cc/sh/v3/syntax"
 
+	"agentrelay/classify/action"
 	"agentrelay/internal/words"
 )
 
@@ -35,7 +36,7 @@ func (e *evaluator) transform(p *syntax.ParamExp, v value) value {
 		case operand == "":
 			return e.convert(text, op.String())
 		}
-		return holeFor(text)
+		return action.HoleFor(text)
 	})
 }
 
@@ -58,7 +59,7 @@ func (e *evaluator) convert(text, op string) string {
 	case "@P": // expands as a prompt, which runs substitutions
 		e.operand(nil, e.parseWord(text), true)
 	}
-	return holeFor(text)
+	return action.HoleFor(text)
 }
 
 // trim removes a prefix or suffix that matches a pattern.
@@ -78,7 +79,7 @@ func (e *evaluator) trim(text, pat string, op syntax.ParExpOperator) string {
 	}
 	m := e.matcher(key, text)
 	if m == nil {
-		return holeFor(text)
+		return action.HoleFor(text)
 	}
 	groups := m.FindStringSubmatch(text)
 	switch {
@@ -88,15 +89,6 @@ func (e *evaluator) trim(text, pat string, op syntax.ParExpOperator) string {
 		return keepHole(groups[1], text)
 	}
 	return keepHole(groups[len(groups)-1], text)
-}
-
-// keepHole returns what was made of text, still with a hole if text had one:
-// the pattern may have matched differently inside it.
-func keepHole(result, text string) string {
-	if hole := holeFor(text); hasHole(text) && !strings.Contains(result, hole) {
-		return strings.Trim(result, holeBytes) + hole
-	}
-	return result
 }
 
 func (e *evaluator) replace(r *syntax.Replace, v value) value {
@@ -112,7 +104,7 @@ func (e *evaluator) replace(r *syntax.Replace, v value) value {
 	return v.mapped(func(text string) string {
 		m := e.matcher(key, text)
 		if m == nil || strings.Contains(with, "&") {
-			return holeFor(text, with)
+			return action.HoleFor(text, with)
 		}
 		if r.All {
 			e.charge(len(text) * len(with))

@@ -27,13 +27,23 @@ const (
 	caseFolded
 )
 
-func scalar(text string) list { return list{items: []string{text}} }
+// attributesOf returns the attributes that the flags of declare stand for.
+func attributesOf(flags string) (all attributes) {
+	for _, letter := range flags {
+		all |= attributeFlags[letter]
+	}
+	return all
+}
+
+var attributeFlags = map[rune]attributes{
+	'x': exported, 'A': associative, 'n': reference, 'i': integer, 'r': readOnly, 'l': caseFolded, 'u': caseFolded,
+}
 
 // element returns the item under key, which is in decimal unless the array is
 // associative, and whether there is one.
 func (v variable) element(key string) (string, truth) {
 	if hasHole(key) || slices.ContainsFunc(v.keys, hasHole) {
-		return holeFor(v.items...), maybe
+		return action.HoleFor(v.items...), maybe
 	}
 	if v.keys == nil {
 		i, err := strconv.Atoi(key)
@@ -76,7 +86,7 @@ func (v variable) withElement(key, text string) variable {
 		return v
 	}
 	if hasHole(key) || v.loose {
-		v.list, v.keys = list{[]string{holeFor(append([]string{text}, v.items...)...)}, true}, nil
+		v.list, v.keys = list{[]string{action.HoleFor(append([]string{text}, v.items...)...)}, true}, nil
 		return v
 	}
 	keys := v.allKeys()
@@ -129,11 +139,11 @@ func (v variable) either(w variable) variable {
 	both := variable{attributes: (v.attributes | w.attributes) &^ readOnly}
 	switch {
 	case !slices.Equal(v.keys, w.keys) || v.keys != nil && !v.list.equal(w.list):
-		both.list = list{[]string{holeFor(slices.Concat(v.items, w.items)...)}, true}
+		both.list = list{[]string{action.HoleFor(slices.Concat(v.items, w.items)...)}, true}
 	case len(v.items) == 1 && len(w.items) == 1:
-		both.list = list{[]string{either(v.items[0], w.items[0])}, v.loose || w.loose}
+		both.list = list{[]string{action.Either(v.items[0], w.items[0])}, v.loose || w.loose}
 	case len(v.items)+len(w.items) == 1:
-		both.list = list{[]string{holeFor(slices.Concat(v.items, w.items)...)}, true}
+		both.list = list{[]string{action.HoleFor(slices.Concat(v.items, w.items)...)}, true}
 	default:
 		both.list, both.keys = v.list.either(w.list), v.keys
 	}

@@ -82,7 +82,7 @@ func applyFlags(flags string, v value) value {
 // modify applies one of zsh's modifiers, as in ${file:h}.
 func (e *evaluator) modify(text, modifier string) string {
 	if hasHole(text) {
-		return holeFor(text)
+		return action.HoleFor(text)
 	}
 	switch modifier {
 	case "h":

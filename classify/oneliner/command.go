@@ -46,9 +46,6 @@ func (c call) start(cmd Command) value {
 	return objectOf(processType, c.run(cmd))
 }
 
-// processType is the type of a finished command. Its text is the output.
-const processType = "<process>"
-
 func variablesOf(m value) map[string]string {
 	env := map[string]string{}
 	for _, v := range m.items[:min(len(m.items), maxVariables)] {
@@ -94,13 +91,6 @@ func runsAs(c call) value {
 	}
 	return c.start(Command{Argv: argv})
 }
-
-// The types of the objects of libraries that drive git. Their text is the folder.
-const (
-	repositoryType = "<repository>"
-	gitType        = "<git>"
-	remoteType     = "<remote>"
-)
 
 // opensRepository is an effect that returns an object for the folder in its
 // first argument, or else for the working directory.

@@ -2,7 +2,6 @@ package oneliner
 
 import (
 	"slices"
-	"strings"
 
 	"agentrelay/classify/action"
 )
@@ -82,36 +81,6 @@ func makes(ref string, e effect) effect {
 	return func(c call) value { return objectOf(ref, e(c).text) }
 }
 
-// imports returns the module that its first argument names.
-func imports(c call) value { return c.module(c.arg(0).text) }
-
-func (r *reader) module(name string) value {
-	if action.IsDownloaded(name) || strings.HasPrefix(name, "https://") || strings.HasPrefix(name, "http://") {
-		return r.evaluate(r.fetch(name).text)
-	}
-	name = strings.TrimPrefix(strings.TrimPrefix(name, "node:"), "npm:")
-	return r.resolve(name)
-}
-
-// evaluates reads its first argument as code.
-func evaluates(c call) value {
-	source := c.arg(0).text
-	if source == action.Unknown || !c.afford(8*len(source)) || !c.enter() {
-		return unknown
-	}
-	defer c.leave()
-	return c.evaluate(source)
-}
-
-// includes runs the file or the URL that its first argument names.
-func includes(c call) value {
-	name := c.arg(0).text
-	if isURL(name) {
-		return c.evaluate(c.fetch(name).text)
-	}
-	return evaluates(c.with(c.read(name)))
-}
-
 func getsEnv(c call) value {
 	v := c.getenv(c.arg(0, "key").text)
 	if fallback, ok := c.given(1, "default"); ok && v == action.Unknown {
@@ -135,5 +104,13 @@ func arguments(first ...string) effect {
 			return unknown
 		}
 		return texts(all)
+	}
+}
+
+// does is an effect that is one action.
+func does(kind action.Kind, detail string) effect {
+	return func(c call) value {
+		c.host.Do(action.Action{Kind: kind, Detail: detail})
+		return unknown
 	}
 }

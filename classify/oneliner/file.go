@@ -2,15 +2,10 @@ package oneliner
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"agentrelay/classify/action"
-)
-
-// The types of the objects that stand for files. Their text is the path.
-const (
-	pathType   = "<path>"
-	outputType = "<output>" // a file that is open for writing
 )
 
 // absolute resolves a name against the working directory.
@@ -94,9 +89,6 @@ func (r *reader) open(name, mode string) value {
 	}
 	return objectOf(outputType, r.absolute(name))
 }
-
-// inputType is the type of a file that is open for reading. Its text is the content.
-const inputType = "<input>"
 
 // file returns the path that a call is about.
 func (c call) file() string {
@@ -218,7 +210,7 @@ func via(otherwise effect, program ...string) effect {
 				return otherwise(c)
 			}
 		}
-		c.run(Command{Argv: append(append(program[:len(program):len(program)], "--"), paths...), Dir: c.Dir})
+		c.run(Command{Argv: slices.Concat(program, []string{"--"}, paths), Dir: c.Dir})
 		return unknown
 	}
 }

@@ -7,9 +7,6 @@ import (
 	"agentrelay/classify/action"
 )
 
-// A form reads the construct that follows a reserved word.
-type form func(*reader, *cursor) value
-
 // A function is one that the program defines. Its body is read at each call,
 // and with unknown arguments if the reader sees no call.
 type function struct {
@@ -193,101 +190,4 @@ func (r *reader) expressionFunction(c *cursor, params []parameter) value {
 	})
 	body := cursor{c.src, from[:len(from)-len(c.tokens)]}
 	return value{text: action.Unknown, fn: &function{params: params, body: body}}
-}
-
-// apply reads the arguments of a call, and makes it. self is nil unless the
-// callee is a method.
-func (r *reader) apply(c *cursor, callee value, self *value) value {
-	var args []value
-	if c.peek().kind == parens {
-		args = r.items(c.take().inside)
-	} else if r.Language.bareCalls {
-		args = r.bareArguments(c)
-	}
-	if r.Language.blocks == ended && c.atBlock() {
-		args = append(args, r.rubyBlock(c.take().inside))
-	}
-	if self != nil {
-		self.key = ""
-		args = slices.Insert(args, 0, *self)
-	}
-	return r.call(callee, args)
-}
-
-// bareArguments reads the arguments of a call without parentheses.
-func (r *reader) bareArguments(c *cursor) []value {
-	if !r.atArgument(c) {
-		return nil
-	}
-	all := c.takeWhile(func() bool {
-		symbol := c.symbol()
-		return symbol != ";" && symbol != "do" && !r.Language.connectives[symbol]
-	})
-	return r.items(all)
-}
-
-func (r *reader) atArgument(c *cursor) bool {
-	switch t := c.peek(); t.kind {
-	case word:
-		return !r.Language.connectives[c.text(t)]
-	case variable, number, opaque, stringGroup, commandGroup, globGroup, wordsGroup:
-		return true
-	case brackets:
-		return t.spaced
-	case operator:
-		return t.spaced && c.is("*") && len(c.tokens) > 1 && !c.tokens[1].spaced
-	}
-	return false
-}
-
-// call makes a call. A function among the arguments is taken to be called back
-// with the result.
-func (r *reader) call(callee value, args []value) value {
-	if callee.fn != nil {
-		return r.replay(callee.fn, args...)
-	}
-	result := derived(callee, derived(args...))
-	if effect := r.Language.calls[callee.ref]; effect != nil && callee.shape == named {
-		if !r.afford(weight(args)) {
-			return unknown
-		}
-		result = effect(call{r, args})
-	}
-	for _, arg := range args {
-		switch {
-		case arg.fn != nil && (result.downloaded() || result.shape == object):
-			r.replay(arg.fn, result, result)
-		case result.downloaded() && r.callable(arg):
-			r.call(arg, []value{text(action.Downloaded)})
-		}
-	}
-	return result.detached()
-}
-
-// weight estimates the work of going through a call's arguments.
-func weight(args []value) int {
-	n := 0
-	for i := range args {
-		n += 1 + len(args[i].items)
-	}
-	return n / 8
-}
-
-// skipped is the form of a word that leaves the expression after it as it is.
-func skipped(r *reader, c *cursor) value { return r.binary(c, multiplicative+1) }
-
-// returned is the form of a word that a whole expression follows.
-func returned(r *reader, c *cursor) value { return r.expression(c) }
-
-// condition is the form of "if (...)", which is no call, and which nothing after
-// it continues.
-func condition(r *reader, c *cursor) value {
-	if c.peek().kind != parens {
-		return unknown
-	}
-	r.block(c.take().inside)
-	if k := c.peek().kind; k == parens || k == brackets {
-		return r.expression(c)
-	}
-	return unknown
 }

@@ -1,7 +1,7 @@
 package oneliner
 
 import (
-	"strings"
+	"slices"
 	"sync"
 
 	"agentrelay/classify/action"
@@ -17,7 +17,6 @@ var javascript = sync.OnceValue(func() *Language {
 		lineComments: []string{"//", "#!"},
 		blockComment: [2]string{"/*", "*/"},
 		quotes:       map[byte]quote{'\'': {}, '"': {}, '`': {holes: dollarBrace}},
-		literal:      func(*lexer) bool { return false },
 		regexes:      true,
 		arrows:       true,
 		concat:       "+",
@@ -27,7 +26,7 @@ var javascript = sync.OnceValue(func() *Language {
 			"import": javascriptImport, "function": functionForm, "for": forForm,
 			"const let var":                      declaration,
 			"await async new void export typeof": skipped,
-			"return else":                        returned,
+			"return else":                        (*reader).expression,
 			"if while switch":                    condition,
 		}),
 		synonyms: table(map[string]string{
@@ -189,7 +188,7 @@ func javascriptImport(r *reader, c *cursor) value {
 		switch n := names.take(); {
 		case n.kind == curlies:
 			r.importNames(module, n.inside)
-		case n.kind == word && !strings.Contains(" as from type ", " "+c.text(n.token)+" "):
+		case n.kind == word && !slices.Contains([]string{"as", "from", "type"}, c.text(n.token)):
 			r.set(c.text(n.token), module)
 		}
 	}

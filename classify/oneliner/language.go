@@ -19,7 +19,7 @@ type Language struct {
 	// heredoc is the operator that starts one, or "".
 	heredoc string
 	// literal reads a form that only this language has, and reports whether
-	// there was one at the tokenizer's position.
+	// there was one at the tokenizer's position. It may be nil.
 	literal func(*lexer) bool
 	regexes bool
 	blocks  blockStyle

@@ -1,55 +1,6 @@
 package oneliner
 
-import (
-	"slices"
-	"strings"
-)
-
-// A kind is a sort of token.
-type kind uint8
-
-const (
-	none       kind = iota // past the last token
-	word                   // a name or a reserved word
-	variable               // a name with a sigil
-	number                 // digits
-	operator               // punctuation
-	terminator             // the end of a statement
-	piece                  // literal text, with its escapes still in it
-	opaque                 // a regular expression, or a hole in the source
-
-	// A group is followed by the tokens inside it. No token marks its end.
-	parens
-	brackets
-	curlies
-	endBlock     // from a reserved word to its "end"
-	stringGroup  // pieces and embedded code
-	commandGroup // a string that is run by the shell
-	globGroup    // a string that is matched against files
-	wordsGroup   // a string that is split into words
-)
-
-// A token is a range of the source. It has no pointers, so that millions of
-// them cost the garbage collector nothing.
-type token struct {
-	start, end uint32
-	// span is the number of tokens inside a group. For a terminator it is the
-	// indentation of the next line, or sameLine.
-	span    uint32
-	kind    kind
-	spaced  bool // white space comes before it
-	escapes escapeStyle
-}
-
-const sameLine = ^uint32(0)
-
-// width is the number of tokens that t takes up, with those inside it.
-func (t token) width() int {
-	if t.kind >= parens {
-		return int(t.span) + 1
-	}
-	return 1
-}
+import "strings"
 
 // A lexer turns source into tokens.
 type lexer struct {
@@ -111,7 +62,7 @@ func (l *lexer) next(c byte) {
 	case c == 0:
 		l.emit(opaque, min(2, len(l.src)-l.pos))
 	case !isWordByte(c) && l.skipComment():
-	case l.lang.literal(l):
+	case l.lang.literal != nil && l.lang.literal(l):
 	case c == '(':
 		l.push(parens, 1)
 	case c == '[':
@@ -237,92 +188,4 @@ func (l *lexer) skipDocumentation() {
 		l.skipPast("\n" + l.lang.documentation[1])
 		l.pos = l.endOfLine()
 	}
-}
-
-// emit adds a token for the next n bytes. The result is valid until the next one.
-func (l *lexer) emit(k kind, n int) *token {
-	if len(l.out) == cap(l.out) {
-		l.out = slices.Grow(l.out, len(l.out)) // append would copy far more often
-	}
-	l.out = append(l.out, token{kind: k, start: uint32(l.pos), end: uint32(l.pos + n), spaced: l.spaced})
-	l.pos += n
-	l.spaced = false
-	l.afterValue = k != operator && k != terminator && k < parens
-	return &l.out[len(l.out)-1]
-}
-
-// push opens a group whose opener is the next n bytes.
-func (l *lexer) push(k kind, n int) {
-	l.open = append(l.open, len(l.out))
-	l.tooDeep = l.tooDeep || len(l.open) > MaxDepth
-	l.emit(k, n)
-}
-
-// close ends the innermost group.
-func (l *lexer) close() {
-	i := l.open[len(l.open)-1]
-	l.open = l.open[:len(l.open)-1]
-	l.out[i].span = uint32(len(l.out) - i - 1)
-	l.afterValue, l.spaced = true, false
-}
-
-// closeBracket ends the innermost bracket above floor, and the blocks left open in it.
-func (l *lexer) closeBracket(floor int) {
-	for len(l.open) > floor {
-		wasBracket := l.innermost().kind != endBlock
-		l.close()
-		if wasBracket {
-			return
-		}
-	}
-}
-
-func (l *lexer) innermost() token {
-	if len(l.open) == 0 {
-		return token{}
-	}
-	return l.out[l.open[len(l.open)-1]]
-}
-
-func (l *lexer) last() token {
-	if len(l.out) == 0 {
-		return token{}
-	}
-	return l.out[len(l.out)-1]
-}
-
-// at returns the byte at an offset from the position, or 0 outside the source.
-func (l *lexer) at(offset int) byte {
-	if i := l.pos + offset; i >= 0 && i < len(l.src) {
-		return l.src[i]
-	}
-	return 0
-}
-
-func (l *lexer) has(prefix string) bool { return strings.HasPrefix(l.src[l.pos:], prefix) }
-
-// find returns the position of the next s, or the end of the source.
-func (l *lexer) find(s string) int {
-	if i := strings.Index(l.src[l.pos:], s); i >= 0 {
-		return l.pos + i
-	}
-	return len(l.src)
-}
-
-func (l *lexer) endOfLine() int { return l.find("\n") }
-
-func (l *lexer) skipPast(s string) { l.pos = min(l.find(s)+len(s), len(l.src)) }
-
-func (l *lexer) wordLength(from int) int {
-	i := from
-	for i < len(l.src) && isWordByte(l.src[i]) {
-		i++
-	}
-	return i - from
-}
-
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
-
-func isWordByte(c byte) bool {
-	return 'a' <= c|0x20 && c|0x20 <= 'z' || isDigit(c) || c == '_' || c >= 0x80
 }

@@ -17,14 +17,6 @@ func (r *reader) loop(targets []value, over value, body cursor) []value {
 	return results
 }
 
-// iterated returns the values that a loop over v sees: at least one.
-func (v value) iterated() []value {
-	if v.shape == list && len(v.items) > 0 && v.items[0].key == "" {
-		return v.items
-	}
-	return []value{derived(v)}
-}
-
 // each is the effect of list.each(function) and list.map(function).
 func each(c call) value {
 	var results []value

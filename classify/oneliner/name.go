@@ -236,28 +236,3 @@ func (r *reader) targets(c cursor) []value {
 	}
 	return all
 }
-
-// maxWildcards is the number of "import *" that are followed.
-const maxWildcards = 16
-
-// importAll makes every member of a module a top-level name.
-func (r *reader) importAll(module value) value {
-	if len(r.wildcards) < maxWildcards {
-		r.wildcards = append(r.wildcards, module.ref)
-	}
-	return unknown
-}
-
-// importNames binds the members of a module that c lists, as "a, b as c".
-func (r *reader) importNames(module value, c cursor) {
-	for c.more() {
-		if n := c.take(); n.kind == word {
-			name := c.text(n.token)
-			v := r.member(module, name)
-			if c.accept("as") {
-				name = c.text(c.take().token)
-			}
-			r.set(name, v)
-		}
-	}
-}

@@ -16,6 +16,11 @@
 // The reader never rejects syntax. It skips what it doesn't understand, so that
 // a construct it lacks hides at most one call. Time and memory are linear in the
 // size of the program.
+//
+// To add a library call, add its name to a row in the language's file, and a case
+// to testdata/cases/oneliners.jsonl at the root of the module. A row's value is an
+// effect: those that languages share are in command.go, file.go, network.go,
+// path.go and text.go.
 package oneliner
 
 import (
@@ -80,7 +85,7 @@ type Host interface {
 // Read tells host what p would do.
 func Read(p Program, host Host) {
 	if len(p.Source) > MaxSize {
-		host.Do(action.Action{Kind: action.Unreadable, Detail: fmt.Sprintf("the %s program is over %d MB", p.Language.name, MaxSize>>20)})
+		host.Do(action.Action{Kind: action.Unreadable, Detail: fmt.Sprintf("the %s program is over %d MiB", p.Language.name, MaxSize>>20)})
 		return
 	}
 	r := newReader(p, host)

@@ -26,7 +26,7 @@ var perl = sync.OnceValue(func() *Language {
 		forms: table(map[string]form{
 			"sub": functionForm, "for foreach": forForm, "use no package": perlUse,
 			"my our local not":            skipped,
-			"return":                      returned,
+			"return":                      (*reader).expression,
 			"if elsif unless while until": condition,
 		}),
 		synonyms: table(map[string]string{

@@ -23,7 +23,7 @@ var php = sync.OnceValue(func() *Language {
 		forms: table(map[string]form{
 			"function": functionForm, "fn": phpArrow, "foreach": forForm,
 			"new":                    skipped,
-			"return echo print else": returned,
+			"return echo print else": (*reader).expression,
 			"if elseif while switch": condition,
 			"include include_once require require_once": func(r *reader, c *cursor) value {
 				return includes(r.with(r.expression(c)))

@@ -21,9 +21,9 @@ var python = sync.OnceValue(func() *Language {
 		connectives:  setOf("and or if else in is as"),
 		forms: table(map[string]form{
 			"import": pythonImport, "from": pythonFrom, "def": pythonDef, "for": pythonFor, "lambda": pythonLambda,
-			"else try except finally":                func(*reader, *cursor) value { return unknown },
+			"else try except finally":                ignored,
 			"await async not":                        skipped,
-			"return yield if elif while with assert": returned,
+			"return yield if elif while with assert": (*reader).expression,
 		}),
 		synonyms: table(map[string]string{
 			"builtins __builtins__ __builtin__": global,
@@ -51,37 +51,29 @@ var python = sync.OnceValue(func() *Language {
 			temporaryType + ".name": plain,
 		}),
 		calls: table(commonMethods, pythonCommands, pythonFiles, pythonPaths, pythonNetwork, gitPython(), map[string]effect{
-			"exec eval":                          evaluates,
-			"execfile runpy.run_path":            includes,
-			"__import__":                         importsPackage,
-			"importlib.import_module":            imports,
-			"getattr":                            func(c call) value { return c.member(c.arg(0), c.arg(1).text) },
-			"str bytes compile textwrap.dedent":  plain,
-			"list tuple sorted set asyncio.run":  same,
-			"dict":                               collects,
-			"map":                                func(c call) value { return each(c.with(c.arg(1), c.arg(0))) },
-			"input":                              stdin,
-			".join":                              joinsItems,
-			".replace":                           replaces,
-			"base64.b64decode":                   decodesBase64,
-			"shutil.which":                       plain,
-			"shlex.split":                        splitsWords,
-			"shlex.quote pipes.quote":            quotesWord,
-			"os.getenv " + environment + ".get":  getsEnv,
-			"os.putenv":                          setsEnv,
-			environment + ".setdefault":          setsEnv,
-			environment + ".copy":                gives(listOf(nil)),
-			"dotenv.{load_dotenv,dotenv_values}": loadsDotenv,
+			"exec eval":                         evaluates,
+			"execfile runpy.run_path":           includes,
+			"__import__":                        importsPackage,
+			"importlib.import_module":           imports,
+			"getattr":                           func(c call) value { return c.member(c.arg(0), c.arg(1).text) },
+			"str bytes compile textwrap.dedent": plain,
+			"list tuple sorted set asyncio.run": same,
+			"dict":                              collects,
+			"map":                               func(c call) value { return each(c.with(c.arg(1), c.arg(0))) },
+			"input":                             stdin,
+			".join":                             joinsItems,
+			".replace":                          replaces,
+			"base64.b64decode":                  decodesBase64,
+			"shutil.which":                      plain,
+			"shlex.split":                       splitsWords,
+			"shlex.quote pipes.quote":           quotesWord,
+			"os.getenv " + environment + ".get": getsEnv,
+			"os.putenv " + environment + ".setdefault": setsEnv,
+			environment + ".copy":                      gives(listOf(nil)),
+			"dotenv.{load_dotenv,dotenv_values}":       loadsDotenv,
 		}),
 	}
 })
-
-// More types of objects.
-const (
-	temporaryType = "<temporary>" // its text is its path
-	clientType    = "<client>"    // makes HTTP requests
-	socketType    = "<socket>"
-)
 
 // importsPackage is __import__, which returns the top package unless names are asked for.
 func importsPackage(c call) value {

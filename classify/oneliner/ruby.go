@@ -26,7 +26,7 @@ var ruby = sync.OnceValue(func() *Language {
 		members:     setOf(". :: &."),
 		bareCalls:   true,
 		connectives: setOf("and or if unless while until rescue then"),
-		forms:       table(map[string]form{"not": skipped, "return": returned}),
+		forms:       table(map[string]form{"not": skipped, "return": (*reader).expression}),
 		synonyms: table(map[string]string{
 			"Kernel":                            global,
 			"ENV":                               environment,

@@ -34,6 +34,20 @@ const (
 	spread              // items, which take its place in a list
 )
 
+// The types of objects that several libraries have, and what their text is.
+const (
+	pathType       = "<path>"       // the path
+	temporaryType  = "<temporary>"  // the path of a temporary folder
+	inputType      = "<input>"      // the content of a file that is open for reading
+	outputType     = "<output>"     // the path of a file that is open for writing
+	processType    = "<process>"    // the output of a finished command
+	clientType     = "<client>"     // the base URL of an HTTP client, or ""
+	socketType     = "<socket>"     // unknown
+	repositoryType = "<repository>" // the folder of a repository, as for the next two
+	gitType        = "<git>"
+	remoteType     = "<remote>"
+)
+
 // Limits on what is remembered. Past them a value is unknown.
 const (
 	maxItems     = 1024
@@ -165,4 +179,26 @@ func (r *reader) concat(parts ...string) string {
 		return strings.Join(parts, "") + taint
 	}
 	return strings.Join(parts, "")
+}
+
+// detached returns an item as a value of its own.
+func (v value) detached() value {
+	v.key, v.from = "", ""
+	return v
+}
+
+// asItems returns the items of a list, or else the value alone.
+func (v value) asItems() []value {
+	if v.shape == list {
+		return v.items
+	}
+	return []value{v}
+}
+
+// iterated returns the values that a loop over v sees: at least one.
+func (v value) iterated() []value {
+	if v.shape == list && len(v.items) > 0 && v.items[0].key == "" {
+		return v.items
+	}
+	return []value{derived(v)}
 }

@@ -1,7 +1,6 @@
 package tool
 
 import (
-	"cmp"
 	"io/fs"
 	"path"
 	"slices"
@@ -101,7 +100,9 @@ func (q *findQuery) walk(c Call, root string) bool {
 
 func beneath(dir, name string) string { return strings.TrimSuffix(dir, "/") + "/" + name }
 
-// hits returns the files beneath root that an action gets.
+// hits returns the files beneath root that an action gets. wanted are the name
+// filters, complete says that the walk saw all there is, and doomed that the files
+// are removed.
 func (q *findQuery) hits(n *findNode, root string, wanted []*findNode, complete, doomed bool) []string {
 	hits := n.sure
 	named := slices.ContainsFunc(wanted, func(test *findNode) bool { return test.matcher != nil && strings.Trim(test.arg(), "*") != "" })
@@ -162,47 +163,6 @@ func (n *findNode) act(c Call, files []string) string {
 		return strings.Join(files, "\n") + "\n"
 	default:
 		return action.Unknown
-	}
-	return out.String()
-}
-
-var fdOptions = Options(`e,extension= t,type= d,max-depth= min-depth= exact-depth= E,exclude= S,size= c,color= j,threads= o,owner=
-	g,glob H,hidden u,unrestricted changed-within= changed-before= base-directory= search-path= ignore-file= max-results= format=`, Exact)
-
-// runFd evaluates fd by its starting points and its glob or extension.
-func runFd(c Call, raw *Args) string {
-	words, command := raw.Operands, []string(nil)
-	if at := slices.IndexFunc(words, func(word string) bool {
-		return slices.Contains([]string{"-x", "--exec", "-X", "--exec-batch"}, word)
-	}); at >= 0 {
-		words, command = words[:at], words[at+1:]
-		if end := slices.Index(command, ";"); end >= 0 {
-			words, command = slices.Concat(words, command[end+1:]), command[:end]
-		}
-	}
-	a := fdOptions(words)
-	c.Dir = c.Path(a.Value("base-directory"))
-	name := action.Unknown
-	if literal := strings.NewReplacer(`\.`, ".", "^", "", "$", "").Replace(a.Operand(0)); a.Has("e") {
-		name = "*." + a.Value("e")
-	} else if len(literal) > 1 && (a.Has("g") || a.Has("H", "u") && !strings.ContainsAny(literal, `*+?[(|\`)) {
-		name = literal
-	}
-	roots := slices.Concat(a.From(1), a.Values("search-path"))
-	var out strings.Builder
-	for i := range max(len(roots), 1) {
-		file := beneath(cmp.Or((&Args{Operands: roots}).Operand(i), "."), name)
-		if len(command) == 0 {
-			out.WriteString(file + "\n")
-			continue
-		}
-		argv := mapped(command, func(word string) string {
-			return fillPlaceholders(word, []string{file}, func(text string) string { return text })
-		})
-		if slices.Equal(argv, command) {
-			argv = append(argv, file)
-		}
-		out.WriteString(c.Start(argv))
 	}
 	return out.String()
 }

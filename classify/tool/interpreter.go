@@ -22,7 +22,7 @@ func (in interpreter) code(name, source string, args []string) string {
 	case source == "" || source == action.Unknown:
 	case in.language != nil:
 		program := oneliner.Program{Language: in.language, Source: source, Name: name, Args: args, Dir: in.Dir, Stdin: in.Stdin}
-		host := &codeHost{call: in.Call}
+		host := &codeHost{Host: in.Host, call: in.Call}
 		oneliner.Read(program, host)
 		if host.fetched {
 			return action.Downloaded
@@ -97,6 +97,7 @@ func (in interpreter) lines(a *Args, readsFiles ...string) string {
 
 // A codeHost passes on what a program's code does, as the interpreter's doing.
 type codeHost struct {
+	Host    // for the files that the code writes
 	call    Call
 	fetched bool
 }
@@ -109,9 +110,11 @@ func (h *codeHost) Run(cmd oneliner.Command) string {
 	if cmd.Stdin != "" {
 		c.Stdin = cmd.Stdin
 	}
-	if len(cmd.Env) > 0 {
-		c.Env = codeEnv{cmd.Env, c.Env}
+	env := editedEnv{c.Env, map[string]*string{}}
+	for name, value := range cmd.Env {
+		env.values[name] = &value
 	}
+	c.Env = env
 	var output string
 	if cmd.Argv != nil {
 		output = c.Start(cmd.Argv)
@@ -132,41 +135,6 @@ func (h *codeHost) Fetch(url string) string {
 	return action.Downloaded
 }
 
-func (h *codeHost) Getenv(name string) (string, bool) { return codeEnv{base: h.call.Env}.Lookup(name) }
-
-func (h *codeHost) Wrote(path, content string) {
-	if !h.call.Remote {
-		h.call.Host.Wrote(path, content)
-	}
-}
-
-func (h *codeHost) Written(path string) (string, bool) {
-	if h.call.Remote {
-		return "", false
-	}
-	return h.call.Host.Written(path)
-}
-
-func (h *codeHost) Linked(path, target string) {
-	if !h.call.Remote {
-		h.call.Host.Linked(path, target)
-	}
-}
-
-// A codeEnv is an environment with the variables that code has set.
-type codeEnv struct {
-	set  map[string]string
-	base Env
-}
-
-func (e codeEnv) Lookup(name string) (string, bool) {
-	if value, ok := e.set[name]; ok || e.base == nil {
-		return value, ok
-	}
-	return e.base.Lookup(name)
-}
-
-func (e codeEnv) Changed(name string) bool {
-	_, set := e.set[name]
-	return set || e.base != nil && e.base.Changed(name)
+func (h *codeHost) Getenv(name string) (string, bool) {
+	return editedEnv{base: h.call.Env}.Lookup(name)
 }

@@ -44,7 +44,7 @@ func (*recorder) GitConfig(string, string) []string { return nil }
 
 func recordCall(stdin string, argv ...string) (*recorder, string) {
 	r := &recorder{}
-	env := codeEnv{set: map[string]string{"HOME": "/home/dev"}}
+	env := editedEnv{values: map[string]*string{"HOME": new("/home/dev")}}
 	return r, Run(Call{Argv: argv, Dir: "/home/dev/project", Env: env, Stdin: stdin, Host: r})
 }
 

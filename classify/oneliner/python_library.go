@@ -1,6 +1,11 @@
 package oneliner
 
-import "agentrelay/classify/action"
+import (
+	"path"
+	"strings"
+
+	"agentrelay/classify/action"
+)
 
 var pythonCommands = map[string]effect{
 	"os.{system,popen} subprocess.{getoutput,getstatusoutput} commands.{getoutput,getstatusoutput}": runsScript,
@@ -80,6 +85,9 @@ var pythonPaths = map[string]effect{
 	pathType + ".as_posix":                  plain,
 	pathType + ".{glob,rglob}":              globs,
 	pathType + ".iterdir":                   func(c call) value { return globs(c.with(c.arg(0), text("*"))) },
+	pathType + ".with_suffix": makes(pathType, func(c call) value {
+		return text(c.concat(strings.TrimSuffix(c.file(), path.Ext(c.file())), c.arg(1).text))
+	}),
 	pathType + ".with_name": makes(pathType, func(c call) value {
 		return joins(c.with(parent(c), c.arg(1)))
 	}),
