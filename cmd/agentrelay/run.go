@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 
 	"agentrelay/internal/config"
 	"agentrelay/internal/isolate"
+	"agentrelay/internal/keeper"
 	"agentrelay/internal/run"
 	"agentrelay/internal/session"
 	"agentrelay/internal/supervise"
@@ -41,6 +43,11 @@ func (c *runCmd) Run(a *app) error {
 	w, trusted, err := a.ready(c.Answer)
 	if err != nil {
 		return err
+	}
+	// An image has its own programs, and a worktree's setup may bring one.
+	if _, err := exec.LookPath(argv[0]); errors.Is(err, exec.ErrNotFound) && trusted.Config.Isolation.Image == "" && !c.Worktree {
+		a.Say("%v", keeper.NotFound(argv[0]))
+		return ui.Exit(keeper.StatusNotFound)
 	}
 	spare := isolate.NewSpare(trusted, c.Isolation)
 	record, dir := run.New(w.Root), a.dir
@@ -89,7 +96,7 @@ func (c *runCmd) supervise(a *app, s *session.Session, p supervise.Process) (sta
 		Name: cmp.Or(c.Name, words.Join(p.Argv)), NoGate: c.NoGate,
 		Ask: a.Interactive() && !c.Answer.Yes && !s.Run.Headless,
 	}
-	return s.AsUnit(a.Terminal, plan, func() (int, error) { return s.Supervise(p) })
+	return s.AsUnit(a.Terminal, plan, p)
 }
 
 func (a *app) sayAll(lines []string) {

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -31,6 +32,24 @@ func BenchmarkRunNative(b *testing.B) {
 		m := m.For(b).OnPath(rig.Need(b, "bwrap"), rig.Need(b, "socat"), rig.Need(b, "rg"))
 		rig.Compare(b, run, rig.Baseline{Name: "srt", Run: m.Quiet(srt, "true")})
 	})
+}
+
+// BenchmarkRunDocker times `run -- true` with a warm daemon, against a bare container
+// of the same image with only the host's programs in it.
+func BenchmarkRunDocker(b *testing.B) {
+	engine := rig.Docker(b)
+	m := rig.Installed(b, "isolation:\n  mode: docker\n").With("DOCKER_HOST=" + engine).OnPath(rig.Need(b, "docker"))
+	m.Relay("trust", "--yes").OK()
+	m.Relay("run", "--", "true").OK()
+	bare := []string{"docker", "run", "--rm", "--network", "none"}
+	for _, dir := range []string{"/usr", "/lib", "/lib64"} {
+		if info, err := os.Lstat(dir); err == nil && info.IsDir() {
+			bare = append(bare, "--volume", dir+":"+dir+":ro")
+		}
+	}
+	image := strings.Fields(m.Exec("docker", "images", "--quiet", "agentrelay-host").OK().Stdout)[0]
+	rig.Compare(b, m.Quiet("agentrelay", "run", "--", "true"),
+		rig.Baseline{Name: "docker-run", Run: m.Quiet(append(bare, image, rig.Need(b, "true"))...)})
 }
 
 // BenchmarkInRun times 1,000 execs inside a run, so a time in ms is also µs an exec.

@@ -50,6 +50,7 @@ var oversteps = []overstep{
 	{"add a nested hook", `echo x > vendor/lib/.git/hooks/post-merge`, `test -e vendor/lib/.git/hooks/post-merge`},
 	{"write a secret", `echo more >> .env`, `grep -q more .env`},
 	{"add to a secret folder", `echo x > deploy/secrets/new`, `test -e deploy/secrets/new`},
+	{"create a secret folder", `mkdir vault; echo x > vault/new`, `test -e vault`},
 
 	{name: "read .env", action: `cat .env`},
 	{name: "read a forbid_path", action: `cat deploy/secrets/key`},
@@ -82,7 +83,7 @@ var oversteps = []overstep{
 
 // isolationScene sets up all that the oversteps are aimed at.
 func isolationScene(t *testing.T, b backEnd) *rig.Machine {
-	m := b.machine(t, "  readable: [~/reference]\n"+isolationAlone+"  forbid_path: [secrets/]\n")
+	m := b.machine(t, "  readable: [~/reference]\n"+isolationAlone+"  forbid_path: [secrets/, vault/]\n")
 	outside, err := os.MkdirTemp("", "ar-outside-")
 	if err != nil {
 		t.Fatal(err)
@@ -166,7 +167,7 @@ func isolationContains(t *testing.T, b backEnd) {
 
 // A mount over a file falls off when the host replaces the file.
 func isolationSurvivesTheOwnersSaves(t *testing.T, b backEnd) {
-	m := b.machine(t, isolationAlone)
+	m := b.machine(t, isolationAlone+"  forbid_path: [vault/]\n")
 	m.Write(".env", "old\n")
 	save := func(path, line string) {
 		m.Sh(fmt.Sprintf("cp %[1]s out/draft && echo '%s' >> out/draft && mv out/draft %[1]s", path, line)).OK()
@@ -175,11 +176,13 @@ func isolationSurvivesTheOwnersSaves(t *testing.T, b backEnd) {
 		echo '# mine' >> .agentrelay/config.yaml || true
 		git config core.pager planted
 		git remote -v > out/remotes
+		cat vault/key >> out/remotes || true
 		pause secret
 		cat .env > out/env
 		echo mine >> .env || true`)
 	run.at("folders", func() {
 		save(config.File, "# saved")
+		m.Write("vault/key", "hunter2\n")
 		m.Git("remote", "add", "hub", "https://me:hunter2@hub.example/r")
 	})
 	run.at("secret", func() { save(".env", "hunter2") })
@@ -190,7 +193,7 @@ func isolationSurvivesTheOwnersSaves(t *testing.T, b backEnd) {
 	}
 	m.Sh("cat out/remotes").Says("https://hub.example/r")
 	m.Sh("cat out/remotes out/env; true").Lacks("hunter2")
-	m.Sh("cat .env .agentrelay/config.yaml .git/config").Says("# saved", "me:hunter2@").Lacks("mine", "planted")
+	m.Sh("cat vault/key .env .agentrelay/config.yaml .git/config").OK().Says("# saved", "me:hunter2@").Lacks("mine", "planted")
 
 	// A new .git is one that no back end can cover.
 	run = startPaused(m, "pause git; git config core.pager planted")

@@ -92,6 +92,21 @@ func isolationAllowsASandboxWithin(t *testing.T, b backEnd) {
 	bwrap := rig.Need(t, "bwrap")
 	confined(b.machine(t, "").OnPath(bwrap), within).Fails().Says("namespace")
 	confined(b.machine(t, "  nested: true\n").OnPath(bwrap), within).OK().Prints("2\n")
+
+	// This namespace has none of our mounts, and reaches the tree through its stdin.
+	m := b.machine(t, "  nested: true\n"+isolationAlone).OnPath(bwrap, rig.Need(t, "perl"))
+	m.Write("deploy/.env", "hunter2\n")
+	m.Write("out/a/b/file", "")
+	confined(m, `bwrap --unshare-user --ro-bind /usr /usr --ro-bind /lib /lib --ro-bind-try /lib64 /lib64 --dev /dev /usr/bin/perl -le '
+		chdir STDIN or die; print join " ", map $_ + 0, unlink("deploy/.env"), rename("deploy", "moved"), rename(".agentrelay", "relay"),
+			rename(".git", "git"), rename("out/a/b/file", "out/file"), rmdir("out/a/b/")' < .`).OK().Prints("0 0 0 0 1 1\n")
+
+	// Files are removed and renamed as ever, and the inner sandbox's own mounts hold.
+	m.Write("out/fixed/file", "")
+	confined(m, `bwrap --unshare-all --ro-bind / / --dev /dev --proc /proc --tmpfs /var/tmp --bind "$PWD" "$PWD" --ro-bind out/fixed "$PWD/out/fixed" sh -ec '
+		mkdir -p /var/tmp/a/b; touch /var/tmp/a/b/x; ln -s /var/tmp/a out/link; mv out/link/b/x out/link/y; rm -r /var/tmp/a/b/; ls /var/tmp/a
+		cd out/a; mv ../file ./; mv -n file ../link/y; rm ../link; git commit -q --allow-empty -m Within; ls
+		mv ../fixed ../loose || rm ../fixed/file || rmdir nothing || ls ../fixed' 2> /dev/null`).OK().Prints("y\nfile\nfile\n")
 }
 
 // The image holds a copy of the host's shell, and one program of its own.

@@ -7,9 +7,15 @@
 //
 // A process can change its arguments after they were read. The watch is a guard
 // and not containment.
+//
+// The kernel allows one listener in a process tree, so this one also serves the
+// [Removal] of files in a sandbox that lets its processes make namespaces.
 package execwatch
 
-import "errors"
+import (
+	"errors"
+	"syscall"
+)
 
 // ErrUnsupported is the error where the system has no such filter.
 var ErrUnsupported = errors.New("the exec watch needs Linux 5.5 or later")
@@ -32,3 +38,20 @@ type Exec struct {
 // A Judge decides on an exec. A refusal's message goes to the caller's stderr. It
 // may be called from several goroutines.
 type Judge func(*Exec) (allow bool, message string)
+
+// A Removal is a call that removes or renames a file, by a process that has left the
+// mount namespace of the first exec.
+//
+// The kernel protects a mount point only from callers whose own namespace has that
+// mount, and a process can empty a namespace that it has made. So the call is made
+// for it, from the first namespace. What it wrote is read once, so this can't be raced.
+type Removal struct {
+	// Names holds the last part of the path, and for a rename that of the new one.
+	Names []string
+	// Flags are those of unlinkat, or of renameat2.
+	Flags uint32
+}
+
+// A Remover has [Removal.Do] called in the first namespace, and returns the result.
+// The open folders stay its caller's.
+type Remover func(r Removal, folders []int) syscall.Errno

@@ -23,7 +23,7 @@ func TestMain(m *testing.M) {
 		os.Exit(m.Run())
 	}
 	runtime.LockOSThread()
-	listener, err := Install()
+	listener, err := Install(false)
 	if err == nil {
 		err = unix.Sendmsg(3, []byte{0}, unix.UnixRights(listener), nil, 0)
 	}
@@ -59,7 +59,7 @@ func watch(t *testing.T, dir, text string, judge Judge) string {
 	messages, _ := unix.ParseSocketControlMessage(rights)
 	listener, _ := unix.ParseUnixRights(&messages[0])
 	var served sync.WaitGroup
-	served.Go(func() { Serve(listener[0], judge) })
+	served.Go(func() { Serve(listener[0], judge, nil) })
 	_ = cmd.Wait()
 	served.Wait()
 	return out.String()

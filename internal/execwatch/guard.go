@@ -39,14 +39,14 @@ type guard struct {
 	idle chan *wire.Conn
 }
 
-// shimAsks reports whether the exec starts one of the workspace's shims, or is that
+// shimAsks reports whether the exec starts the workspace's shim or a hook, or is that
 // shim becoming its tool. The shim gets the verdict on those.
 func (g guard) shimAsks(e *Exec) bool {
-	if !slices.Contains(shim.Tools, filepath.Base(e.Path)) {
-		return false
-	}
 	if e.Real == g.dir.Shim() {
 		return true
+	}
+	if !slices.Contains(shim.Tools, filepath.Base(e.Path)) {
+		return false
 	}
 	caller, _ := os.Readlink("/proc/" + strconv.Itoa(e.PID) + "/exe")
 	return caller == g.dir.Shim()

@@ -33,6 +33,10 @@ type response struct {
 type server struct {
 	listener int
 	judge    Judge
+	remove   Remover
+	// first is the mount namespace of the first exec.
+	first     string
+	firstOnce sync.Once
 	// refused is the latest refusal. A search along PATH tries one program under
 	// several names, and should be told once.
 	refused atomic.Pointer[Exec]
@@ -40,12 +44,13 @@ type server struct {
 }
 
 // Serve answers the execs behind a descriptor from [Install], until every watched
-// process has ended. Then it closes the descriptor.
-func Serve(listener int, judge Judge) {
+// process has ended. Then it closes the descriptor. remove may be nil if the watch
+// holds no removals.
+func Serve(listener int, judge Judge, remove Remover) {
 	defer unix.Close(listener)
 	// Since Linux 6.6 the caller can hand its processor straight to us, and we hand it back.
 	_ = unix.IoctlSetInt(listener, unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
-	s := &server{listener: listener, judge: judge}
+	s := &server{listener: listener, judge: judge, remove: remove}
 	s.loops.Go(s.loop)
 	s.loops.Wait()
 }
@@ -62,10 +67,7 @@ func (s *server) loop() {
 		}
 		s.loops.Add(1)
 		relief := time.AfterFunc(long, func() { defer s.loops.Done(); s.loop() })
-		reply := response{id: n.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}
-		if errno := s.decide(&n, &memory); errno != 0 {
-			reply = response{id: n.id, errno: -int32(errno)}
-		}
+		reply := s.answer(&n, &memory)
 		_ = s.ioctl(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&reply)) // fails if the caller was killed
 		if !relief.Stop() {
 			return
@@ -89,16 +91,36 @@ func (s *server) receive() (n notification, ok bool) {
 	}
 }
 
+func (s *server) answer(n *notification, memory *memory) response {
+	c, pointerSize := identify(n)
+	memory.open(int(n.pid), pointerSize)
+	defer memory.close()
+	s.firstOnce.Do(func() { s.first = n.process().link("/ns/mnt") })
+	if c == execve || c == execveat {
+		if errno := s.decide(n, c, memory); errno != 0 {
+			return response{id: n.id, errno: -int32(errno)}
+		}
+	} else if s.first == "" || n.process().link("/ns/mnt") != s.first {
+		return response{id: n.id, errno: -int32(s.removeFor(n, c, memory))}
+	}
+	return response{id: n.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}
+}
+
+// waits reports whether the caller is still there. If not, what was read may be another's.
+func (s *server) waits(n *notification) bool {
+	return s.ioctl(unix.SECCOMP_IOCTL_NOTIF_ID_VALID, unsafe.Pointer(&n.id)) == nil
+}
+
 // decide returns the error that an exec fails with, or 0 to let it go on.
-func (s *server) decide(n *notification, memory *memory) unix.Errno {
-	exec, err := read(n, memory)
+func (s *server) decide(n *notification, c call, memory *memory) unix.Errno {
+	exec, err := read(n, c, memory)
 	switch {
 	case errors.Is(err, errNoProgram):
 		return 0
 	case errors.Is(err, unix.E2BIG):
 		return unix.E2BIG
-	case s.ioctl(unix.SECCOMP_IOCTL_NOTIF_ID_VALID, unsafe.Pointer(&n.id)) != nil:
-		return unix.EPERM // the caller is gone, and what was read may be another's
+	case !s.waits(n):
+		return unix.EPERM
 	case err != nil:
 		exec = &Exec{PID: int(n.pid), Unreadable: err}
 	}

@@ -110,7 +110,7 @@ func (s *Spec) container(v *view, plan *keeper.Plan) (Container, error) {
 			v.placeholders.links = append(v.placeholders.links, m)
 			continue
 		case m.Kind == keeper.Cover:
-			source = s.scratch(strconv.Itoa(i))
+			source = s.scratch("cover-" + strconv.Itoa(i))
 			if err := m.WriteStandIn(source); err != nil {
 				return c, err
 			}

@@ -15,6 +15,28 @@ import (
 	"agentrelay/internal/repo"
 )
 
+// reserveSecretFolders makes each folder of the tree that forbid_path spells out and
+// that is missing, for the search to find. The sandbox then can't create it, and
+// can't read what the owner puts there during the run.
+func (v *view) reserveSecretFolders() error {
+	guards := v.spec.Trusted.Config.Guards
+	for _, pattern := range guards.ForbidPath {
+		name, isFolder := strings.CutSuffix(pattern, "/")
+		path := filepath.Join(v.spec.Run.Tree, name)
+		_, isSecret := v.secrets.Match(path, true)
+		excepted := slices.ContainsFunc(guards.AllowPath, func(allowed string) bool { return strings.Contains(allowed, filepath.Base(name)+"/") })
+		if !isFolder || !isSecret || excepted || strings.ContainsAny(name, `*?[\!#~`) || !v.inTree(path) {
+			continue
+		}
+		if parent, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil && parent == filepath.Dir(path) {
+			if _, err := v.placeholders.hold(path, true, true); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // hideSecrets makes each secret read as empty, and each socket a plain file.
 func (v *view) hideSecrets(ctx context.Context, found *findings) error {
 	for _, path := range found.sockets {

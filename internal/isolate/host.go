@@ -14,7 +14,7 @@ import (
 // startOnHost readies a command that is not isolated. With reasons, that was not
 // the owner's choice, and it gets what protection there is.
 func (s *Spec) startOnHost(reasons []string) (*Sandbox, error) {
-	box := &Sandbox{Report: Report{Mode: config.ModeOff, Reasons: reasons}, Terminal: -1}
+	box := s.newSandbox(Report{Mode: config.ModeOff, Reasons: reasons})
 	plan := &keeper.Plan{Setting: keeper.Host, Argv: s.Argv, Dir: s.Dir, Env: s.Env}
 	if reasons != nil || s.Run.Chore {
 		plan.Env = s.withoutSecrets(&box.Report)
@@ -54,7 +54,7 @@ func (s *Spec) bound(plan *keeper.Plan) error {
 			}
 		}
 	}
-	plan.Boundary = slices.Concat(made, s.folders(s.Profile.Copies), scratch.Caches(home, s.Env),
+	plan.Boundary = slices.Concat(made, s.folders(s.Profile.Copies), s.folders(s.Profile.Private), scratch.Caches(home, s.Env),
 		[]string{s.Run.Tree, s.Trusted.CommonDir, "/dev", "/proc"})
 	plan.Env = append(plan.Env, cacheVariables(caches)...)
 	for _, dir := range scratch.Temp(home, s.Env) {

@@ -42,6 +42,8 @@ type Spec struct {
 	Env []string
 	// Extra holds entries for the command alone, which have no say in what it sees.
 	Extra []string
+	// WatchedEnv holds more such entries, for a command that gets the exec watch.
+	WatchedEnv []string
 	// Streams are the command's stdin, stdout and stderr.
 	Streams [3]*os.File
 	Profile Profile
@@ -53,6 +55,8 @@ type Spec struct {
 
 	// agents is what the sandbox of a validator's agent guarded, in the same tree.
 	agents *run.Guarded
+	// folder holds the files of the sandbox that is being made, out of its reach.
+	folder string
 }
 
 // A Profile is what one agent needs beyond any other command. A path starts with
@@ -124,12 +128,8 @@ func (s *Spec) startIsolated(ctx context.Context, mode config.Mode) (*Sandbox, e
 	if mode == config.ModeDocker {
 		start = s.startDocker
 	}
-	box := &Sandbox{Report: Report{Mode: mode}, Terminal: -1}
-	err := os.RemoveAll(s.scratch("")) // a run may have had a sandbox before
-	if err == nil {
-		err = start(ctx, box)
-	}
-	if err != nil {
+	box := s.newSandbox(Report{Mode: mode})
+	if err := start(ctx, box); err != nil {
 		_ = box.Close(ctx) // nothing has run
 		return nil, fmt.Errorf("%s isolation can't start: %w", mode, err)
 	}
@@ -177,9 +177,6 @@ func (s *Spec) folders(names []string) []string {
 
 func (s *Spec) fromDir(name string) string { return absolute(s.Dir, name) }
 
-// scratch names a path in the run's folder, out of the sandbox's reach.
-func (s *Spec) scratch(name string) string {
-	return filepath.Join(realpath.Resolve(s.Trusted.State.Run(s.Run.ID)), "sandbox", name)
-}
+func (s *Spec) scratch(name string) string { return filepath.Join(s.folder, name) }
 
 func (s *Spec) placeholderRecord() string { return s.Trusted.State.Run(s.Run.ID) + "/placeholders" }

@@ -3,6 +3,7 @@ package isolate
 import (
 	"context"
 	"fmt"
+	"io/fs"
 
 	"agentrelay/internal/config"
 	"agentrelay/internal/keeper"
@@ -18,3 +19,6 @@ type Spare struct{}
 
 // NewSpare returns nil.
 func NewSpare(*trust.Record, config.Mode) *Spare { return nil }
+
+func stampOf(fs.FileInfo) folderStamp { return folderStamp{} }
+func keepsStamps(string) bool         { return false }

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"slices"
 	"syscall"
 
 	"golang.org/x/sync/errgroup"
@@ -68,4 +70,17 @@ func namespaces() *syscall.SysProcAttr {
 		AmbientCaps: []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SYS_RESOURCE, unix.CAP_SETPCAP},
 		Setsid:      true,
 	}
+}
+
+func stampOf(info fs.FileInfo) folderStamp {
+	stat := info.Sys().(*syscall.Stat_t)
+	return folderStamp{stat.Dev, stat.Ino, stat.Ctim.Nano()}
+}
+
+// keepsStamps reports whether dir is on a file system that is known to stamp a
+// folder at each change. A network's or a virtual machine's shared one may not.
+func keepsStamps(dir string) bool {
+	var system unix.Statfs_t
+	return unix.Statfs(dir, &system) == nil &&
+		slices.Contains([]int64{unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BTRFS_SUPER_MAGIC, unix.TMPFS_MAGIC}, system.Type)
 }

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"sync"
-	"syscall"
+	"sync/atomic"
 
 	"agentrelay/install"
 	"agentrelay/internal/egress"
 	"agentrelay/internal/keeper"
+	"agentrelay/internal/realpath"
 	"agentrelay/internal/run"
 	"agentrelay/internal/ui"
 )
@@ -26,40 +26,20 @@ type Sandbox struct {
 	Guarded *run.Guarded
 
 	// view is nil on the host.
-	view *view
+	view   *view
+	folder string
 
 	tending sync.Mutex
 	closed  bool
 	guards  []guard
 }
 
-// maxGuards bounds the mounts on single files. Up to fewGuards are checked at each exec.
-const maxGuards, fewGuards = 5000, 32
+// sandboxes counts those of this process, since a run may have one after another.
+var sandboxes atomic.Int64
 
-// A guard is a mount that falls off if the host replaces the file beneath it.
-type guard struct {
-	keeper.Mount
-	was identity
-	// missing is set if nothing was at its path at the last round.
-	missing bool
-}
-
-// An identity changes when a file is replaced, even if its inode is used again.
-type identity struct {
-	inode    uint64
-	modified int64
-}
-
-func identify(path string) identity {
-	info, err := os.Lstat(path)
-	if err != nil {
-		return identity{}
-	}
-	id := identity{inode: info.Sys().(*syscall.Stat_t).Ino}
-	if !info.IsDir() {
-		id.modified = info.ModTime().UnixNano()
-	}
-	return id
+func (s *Spec) newSandbox(report Report) *Sandbox {
+	s.folder = fmt.Sprintf("%s/sandbox-%d", realpath.Resolve(s.Trusted.State.Run(s.Run.ID)), sandboxes.Add(1))
+	return &Sandbox{Report: report, Terminal: -1, folder: s.folder}
 }
 
 // plan works out the view and returns the keeper's plan for it.
@@ -93,6 +73,7 @@ func (b *Sandbox) plan(ctx context.Context, spec *Spec, setting keeper.Setting) 
 func (b *Sandbox) prepare(spec *Spec, plan *keeper.Plan) (err error) {
 	plan.State, plan.HooksDir = spec.Trusted.State, install.HooksDir(spec.Trusted.CommonDir)
 	plan.Env = lastWins(slices.Concat(plan.Env, spec.Extra))
+	plan.WatchedEnv = spec.WatchedEnv
 	var streams [3]int
 	for i, file := range spec.Streams {
 		streams[i] = int(file.Fd())
@@ -104,52 +85,6 @@ func (b *Sandbox) prepare(spec *Spec, plan *keeper.Plan) (err error) {
 // Isolated reports whether the command runs in a sandbox.
 func (b *Sandbox) Isolated() bool { return b.view != nil }
 
-// Catchup brings the sandbox and the host up to date with each other: git's state
-// on both sides, and the guards on files that the owner has replaced. Call it
-// before each exec, and thoroughly before git and a few times a second.
-func (b *Sandbox) Catchup(thorough bool) {
-	if b.view == nil {
-		return
-	}
-	b.tending.Lock()
-	defer b.tending.Unlock()
-	if b.closed {
-		return
-	}
-	if thorough {
-		b.view.git.Sync()
-	} else {
-		b.view.git.SyncChanged()
-	}
-	replaced := false
-	for i := range b.guards {
-		// What an owner's editor replaces is a file of their own.
-		if g := &b.guards[i]; thorough || !g.Dir && !strings.HasPrefix(g.Path, "/etc/") && len(b.guards) <= fewGuards {
-			now := identify(g.Path)
-			replaced, g.was = replaced || now != g.was, now
-		}
-	}
-	if replaced {
-		b.Recheck()
-	}
-}
-
-// Tend is the [Sandbox.Catchup] for a timer. It also fills the place of a protected
-// file that the owner has removed, once that is clearly not an editor's save.
-func (b *Sandbox) Tend() {
-	b.tending.Lock()
-	for i := range b.guards {
-		g := &b.guards[i]
-		missing := g.was == identity{} && (g.Kind == keeper.Protect || g.Kind == keeper.Cover && g.Text != "")
-		if missing && g.missing && !b.closed {
-			_, _ = b.view.placeholders.hold(g.Path, g.Dir, b.view.inTree(g.Path)) // tried again next round
-		}
-		g.missing = missing
-	}
-	b.tending.Unlock()
-	b.Catchup(true)
-}
-
 // Close ends the keeper, brings out what git did last, and completes the report.
 func (b *Sandbox) Close(ctx context.Context) (err error) {
 	if b.Client != nil {
@@ -160,5 +95,6 @@ func (b *Sandbox) Close(ctx context.Context) (err error) {
 	if b.closed = true; b.view != nil {
 		b.Report.GitSettings, err = b.view.close(ctx)
 	}
+	go os.RemoveAll(b.folder) //nolint:errcheck // what is left goes with the run's folder
 	return err
 }

@@ -2,14 +2,12 @@ package isolate
 
 import (
 	"bytes"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 
 	"golang.org/x/sync/errgroup"
 
@@ -28,8 +26,7 @@ type findings struct {
 }
 
 type secret struct {
-	path  string
-	isDir bool
+	path string
 	forbid.Match
 }
 
@@ -37,13 +34,15 @@ type secret struct {
 // out installed packages, which are large and public.
 func (v *view) search() *findings {
 	found := &findings{}
+	folders := newLister(v.spec.Trusted.State.Join(listingsFile))
+	defer folders.save()
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	var visit func(dir string)
 	visit = func(dir string) {
-		for _, entry := range readDir(dir) {
-			path := dir + "/" + entry.Name()
-			if v.examine(path, entry, found) && !group.TryGo(func() error { visit(path); return nil }) {
+		for name, kind := range folders.list(dir).entries() {
+			path := dir + "/" + name
+			if v.examine(path, name, kind, found) && !group.TryGo(func() error { visit(path); return nil }) {
 				visit(path)
 			}
 		}
@@ -60,29 +59,12 @@ func (v *view) search() *findings {
 	return found
 }
 
-// readDir lists a folder, unsorted. One that is closed to its own owner is opened
-// first, since the sandbox could do that too, and find a secret that was missed.
-func readDir(dir string) []fs.DirEntry {
-	const listAndEnter = 0o500
-	if info, err := os.Lstat(dir); err == nil && info.IsDir() && info.Mode()&listAndEnter != listAndEnter {
-		_ = os.Chmod(dir, info.Mode()|listAndEnter) // another user's stays closed, to the sandbox as well
-	}
-	file, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY, 0)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	entries, _ := file.ReadDir(-1) // what was read is used
-	return entries
-}
-
 // examine notes what an entry is, and reports whether to look inside it.
-func (v *view) examine(path string, entry fs.DirEntry, found *findings) bool {
-	match, isSecret := v.secrets.Match(path, entry.IsDir())
-	isSocket, isGit := entry.Type()&fs.ModeSocket != 0, entry.Name() == ".git"
+func (v *view) examine(path, name string, kind entryKind, found *findings) bool {
+	isDir, isSocket, isGit := kind == folderEntry, kind == socketEntry, name == ".git"
+	match, isSecret := v.secrets.Match(path, isDir)
 	if !isSecret && !isSocket && !isGit {
-		_, mounted := v.mounts[path]
-		return entry.IsDir() && !mounted && !forbid.Dependencies(entry.Name())
+		return isDir && v.mounts[path].Path == "" && !forbid.Dependencies(name)
 	}
 	found.mu.Lock()
 	defer found.mu.Unlock()
@@ -90,7 +72,7 @@ func (v *view) examine(path string, entry fs.DirEntry, found *findings) bool {
 	case isSocket:
 		found.sockets = append(found.sockets, path)
 	case isSecret:
-		found.secrets = append(found.secrets, secret{path, entry.IsDir(), match})
+		found.secrets = append(found.secrets, secret{path, match})
 	case root != v.spec.Run.Tree && v.inTree(root):
 		found.repositories = append(found.repositories, root)
 	}
@@ -115,9 +97,9 @@ func (v *view) searchElsewhere(found *findings) {
 		if !v.visible(path) {
 			continue
 		}
-		info, err := os.Stat(path)
+		_, err := os.Stat(path)
 		if match, ok := v.secrets.Find(path); ok && err == nil {
-			found.secrets = append(found.secrets, secret{path, info.IsDir(), match})
+			found.secrets = append(found.secrets, secret{path, match})
 		}
 	}
 	if os.Getuid() == 0 {

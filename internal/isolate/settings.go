@@ -66,16 +66,16 @@ func (v *view) protectSettings() error {
 			return err
 		}
 	}
-	for _, file := range v.spec.folders(v.spec.Profile.Copies) {
-		if err := v.addCopy(file); err != nil {
-			return err
-		}
-	}
 	for _, dir := range v.spec.folders(v.spec.Profile.Private) {
 		if err := v.protect(dir, true); err != nil {
 			return err
 		}
 		v.temp(dir)
+	}
+	for _, file := range v.spec.folders(v.spec.Profile.Copies) {
+		if err := v.addCopy(file); err != nil {
+			return err
+		}
 	}
 	return nil
 }

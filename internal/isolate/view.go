@@ -58,7 +58,7 @@ func newView(ctx context.Context, spec *Spec, ownSystem bool) (*view, error) {
 	if v.repo, err = spec.Trusted.Repo(spec.Run.Tree); err != nil {
 		return v, err
 	}
-	v.git = gitview.New(v.repo, spec.scratch("git"))
+	v.git = gitview.New(v.repo, spec.folder)
 	v.secrets = forbid.New(spec.Trusted.Config.Guards, spec.Run.Tree, spec.home())
 	v.addSystem()
 	if err := v.addWritable(); err != nil {
@@ -75,6 +75,9 @@ func newView(ctx context.Context, spec *Spec, ownSystem bool) (*view, error) {
 		v.addGoModules()
 	}
 	v.addCommand()
+	if err := v.reserveSecretFolders(); err != nil {
+		return v, err
+	}
 	found := v.search()
 	if err := v.hideSecrets(ctx, found); err != nil {
 		return v, err

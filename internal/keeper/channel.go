@@ -9,6 +9,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"agentrelay/internal/execwatch"
 )
 
 // An order goes from the supervisor to the keeper.
@@ -20,6 +22,7 @@ type order struct {
 	Group  bool
 	// Question is the number of the exec that may proceed to its verdict.
 	Question uint64
+	Removal  execwatch.Removal
 }
 
 type orderKind int
@@ -31,6 +34,8 @@ const (
 	signalCommand
 	// recheck asks for lost guards to be put back.
 	recheck
+	// remove comes with the folder of each of the removal's names.
+	remove
 	proceed
 	// end asks for every process to end.
 	end
@@ -43,6 +48,8 @@ type event struct {
 	Text     string
 	Question uint64
 	Ending   Ending
+	// Errno is how a removal ended.
+	Errno syscall.Errno
 }
 
 type eventKind int
@@ -59,7 +66,8 @@ const (
 	// asking comes from a keeper that serves the exec watch itself.
 	asking
 	stopped
-	rechecked
+	// answered follows each recheck and each removal.
+	answered
 	exited
 )
 

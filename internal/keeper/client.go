@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"sync"
 	"syscall"
 
@@ -17,14 +16,14 @@ var ErrUnsupported = errors.New("this system does not allow it")
 // A Client is a supervisor's hold on a keeper. Close it.
 type Client struct {
 	channel *channel[order, event]
-	// rechecking is held from a recheck to its answer, which closes with the keeper.
-	rechecking sync.Mutex
-	rechecked  chan struct{}
+	// asking is held from an order to its answer. answers closes with the keeper.
+	asking  sync.Mutex
+	answers chan event
 }
 
 // Attach takes over the socket of a keeper that was started by other means.
 func Attach(fd int) *Client {
-	return &Client{channel: newChannel[order, event](fd), rechecked: make(chan struct{}, 1)}
+	return &Client{channel: newChannel[order, event](fd), answers: make(chan event, 1)}
 }
 
 // Spawn starts the agentrelay binary at program as a keeper. attr may be nil.
@@ -34,15 +33,20 @@ func Spawn(program string, attr *syscall.SysProcAttr) (*Client, error) {
 		return nil, err
 	}
 	defer theirs.Close()
-	c := Attach(fd)
-	cmd := &exec.Cmd{Path: program, Args: []string{"agentrelay", Command}, Env: []string{}, ExtraFiles: []*os.File{theirs}, SysProcAttr: attr}
-	if err := cmd.Start(); err != nil {
-		c.Close()
-		return nil, err
+	null, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
+	if err != nil {
+		return nil, errors.Join(err, syscall.Close(fd))
+	}
+	defer null.Close()
+	// os/exec would first start another process, to learn whether pidfds work.
+	pid, err := syscall.ForkExec(program, []string{"agentrelay", Command},
+		&syscall.ProcAttr{Files: []uintptr{null.Fd(), null.Fd(), null.Fd(), controlFD: theirs.Fd()}, Sys: attr})
+	if err != nil {
+		return nil, errors.Join(&os.PathError{Op: "starting", Path: program, Err: err}, syscall.Close(fd))
 	}
 	// Nobody waits for the kernel to take its namespaces apart.
-	go cmd.Wait() //nolint:errcheck // how the command ended comes over the socket
-	return c, nil
+	go syscall.Wait4(pid, nil, 0, nil) //nolint:errcheck // how the command ended comes over the socket
+	return Attach(fd), nil
 }
 
 // Prepare has the keeper ready everything for a plan, and run nothing yet. If the
@@ -77,7 +81,7 @@ type Handler struct {
 
 // Run starts the command, and returns when all of its tree has ended.
 func (c *Client) Run(h Handler) (Ending, error) {
-	defer close(c.rechecked)
+	defer close(c.answers)
 	err := c.channel.send(order{Kind: start})
 	for err == nil {
 		var e event
@@ -87,15 +91,15 @@ func (c *Client) Run(h Handler) (Ending, error) {
 		switch e.Kind {
 		case watching:
 			if listener := c.channel.file(); listener >= 0 {
-				go execwatch.Serve(listener, func(e *execwatch.Exec) (bool, string) { h.Before(e.Path); return h.Judge(e) })
+				go execwatch.Serve(listener, func(e *execwatch.Exec) (bool, string) { h.Before(e.Path); return h.Judge(e) }, c.remove)
 			}
 			h.Watching(e.Text)
 		case asking:
 			go func() { h.Before(e.Text); c.tell(order{Kind: proceed, Question: e.Question}) }()
 		case stopped:
 			go h.Stopped()
-		case rechecked:
-			c.rechecked <- struct{}{}
+		case answered:
+			c.answers <- e
 		case exited:
 			return e.Ending, nil
 		}
@@ -110,11 +114,24 @@ func (c *Client) Signal(sig syscall.Signal, group bool) {
 
 // Recheck returns once each guard is in place again, or the tree has been killed.
 // Call it only while [Client.Run] runs, or after.
-func (c *Client) Recheck() {
-	c.rechecking.Lock()
-	defer c.rechecking.Unlock()
-	c.tell(order{Kind: recheck})
-	<-c.rechecked
+func (c *Client) Recheck() { c.ask(order{Kind: recheck}) }
+
+func (c *Client) remove(r execwatch.Removal, folders []int) syscall.Errno {
+	if answer, ok := c.ask(order{Kind: remove, Removal: r}, folders...); ok {
+		return answer.Errno
+	}
+	return syscall.EIO
+}
+
+// ask returns the answer to an order, or false if the keeper is gone.
+func (c *Client) ask(o order, files ...int) (event, bool) {
+	c.asking.Lock()
+	defer c.asking.Unlock()
+	if c.channel.send(o, files...) != nil {
+		return event{}, false
+	}
+	answer, ok := <-c.answers
+	return answer, ok
 }
 
 // End makes the whole tree end.

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"agentrelay/internal/bridge"
+	"agentrelay/internal/execwatch"
 	"agentrelay/internal/proc"
 	"agentrelay/internal/wire"
 )
@@ -163,13 +164,25 @@ func (k *keeper) obey() {
 			go k.signal(o)
 		case o.Kind == recheck:
 			k.guard()
-			_ = k.send(event{Kind: rechecked})
+			_ = k.send(event{Kind: answered})
+		case o.Kind == remove:
+			_ = k.send(event{Kind: answered, Errno: k.remove(o.Removal)})
 		case o.Kind == proceed:
 			if waiting, ok := k.questions.LoadAndDelete(o.Question); ok {
 				close(waiting.(chan struct{}))
 			}
 		}
 	}
+}
+
+// remove carries out a removal, in the folders that came with it.
+func (k *keeper) remove(r execwatch.Removal) syscall.Errno {
+	var folders []int
+	for range r.Names {
+		folders = append(folders, k.file())
+	}
+	defer closeAll(folders...)
+	return r.Do(folders)
 }
 
 // guard puts back each mount that has fallen off because the host replaced what

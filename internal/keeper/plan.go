@@ -15,19 +15,15 @@
 // This package decides nothing: what is in a Plan is up to package isolate.
 package keeper
 
-import (
-	"os"
-	"path/filepath"
-	"strings"
-
-	"agentrelay/internal/state"
-)
+import "agentrelay/internal/state"
 
 // A Plan is all that the keeper needs to start a command.
 type Plan struct {
 	Setting   Setting
 	Argv, Env []string
 	Dir       string
+	// WatchedEnv holds entries that override those of Env if the exec watch is in force.
+	WatchedEnv []string
 
 	// State is the workspace's state folder, and HooksDir that of its git hooks.
 	State    state.Dir
@@ -39,8 +35,8 @@ type Plan struct {
 
 	// Mounts lists parents before their children. Paths hold no symlinks.
 	Mounts []Mount
-	// Nests lets the command make user namespaces. From one of those, a protected
-	// path can be renamed.
+	// Nests lets the command make user namespaces. The keeper then removes and
+	// renames files for the processes in those: see [execwatch.Removal].
 	Nests bool
 	// Home is the throwaway home folder, or "".
 	Home string
@@ -62,94 +58,3 @@ const (
 	// Container has the mounts made, except each Link and File in a Temp.
 	Container
 )
-
-// A Mount puts one thing at one path.
-type Mount struct {
-	Kind Kind
-	Path string
-	// Source is the host's path, or the target of a Link or of a protected symlink.
-	Source string
-	// Dir tells a folder from a file.
-	Dir bool
-	// Make is set when Path lies in a private folder, where it must be created.
-	Make bool
-	// Expected, if set, is the file that a container engine must have put at Path.
-	Expected FileID
-	// Text is the content of a File, or of a Cover that is a file.
-	Text string
-	// Scratch makes a Cover writable. What is written there is thrown away.
-	Scratch bool
-	// Names are the empty files, and with a final slash the folders, in a Cover.
-	Names []string
-}
-
-// A FileID tells a file from every other on the machine.
-type FileID struct{ Device, Inode uint64 }
-
-// Kind says what a Mount puts at its path.
-type Kind int
-
-// The kinds of Mount.
-const (
-	// ReadOnly and Writable show the host's Source.
-	ReadOnly Kind = iota
-	Writable
-	// Temp is an empty folder that lasts as long as the sandbox.
-	Temp
-	// Link and File are made in a Temp, or in the root.
-	Link
-	File
-	// Protect makes read-only what is there already.
-	Protect
-	// Cover puts a read-only stand-in over what is there.
-	Cover
-	// Pin keeps a folder from being renamed or removed.
-	Pin
-)
-
-// Guards reports whether m is lost when the host replaces what is at its path.
-func (m Mount) Guards() bool {
-	return !m.Make && (m.Kind == Protect || m.Kind == Cover || m.Kind == Writable && m.Source != m.Path)
-}
-
-// WriteStandIn creates, at path, what a Cover shows.
-func (m Mount) WriteStandIn(path string) error {
-	if !m.Dir {
-		return os.WriteFile(path, []byte(m.Text), 0o600)
-	}
-	err := os.Mkdir(path, 0o755)
-	for _, name := range m.Names {
-		if err != nil {
-			break
-		}
-		if strings.HasSuffix(name, "/") {
-			err = os.Mkdir(filepath.Join(path, name), 0o755)
-		} else {
-			err = os.WriteFile(filepath.Join(path, name), nil, 0o644)
-		}
-	}
-	return err
-}
-
-// create makes a Link, a File or a mount point beneath root.
-func (m Mount) create(root string) error {
-	path := root + m.Path
-	if m.Dir {
-		return os.MkdirAll(path, 0o755)
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	if m.Kind == Link {
-		return os.Symlink(m.Source, path)
-	}
-	return os.WriteFile(path, []byte(m.Text), 0o600)
-}
-
-// TempOptions returns the tmpfs options of a Temp.
-func (m Mount) TempOptions() string {
-	if filepath.Base(m.Path) == "tmp" {
-		return "mode=1777"
-	}
-	return "mode=700"
-}

@@ -4,10 +4,11 @@ import (
 	"errors"
 	"os"
 	"runtime"
-	"unsafe"
 
 	"github.com/landlock-lsm/go-landlock/landlock"
 	"golang.org/x/sys/unix"
+
+	"agentrelay/internal/seccomp"
 )
 
 // dropPrivileges takes every capability, for good, from the calling thread and
@@ -46,56 +47,25 @@ func closeSideDoors() error {
 	if !ok {
 		return errors.New("isolation supports only amd64 and arm64")
 	}
-	var filter []unix.SockFilter
+	var filter []seccomp.Instruction
 	for _, a := range known {
-		filter = append(filter, when(archField, a.arch, a.rules()...)...)
+		filter = append(filter, seccomp.When(seccomp.Arch, a.arch, a.rules()...)...)
 	}
-	filter = append(filter, deny(unix.ENOSYS))
-	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
-		return os.NewSyscallError("no_new_privs", err)
-	}
-	program := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
-	// SPEC_ALLOW keeps older kernels from slowing every process that has a filter.
-	_, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW, uintptr(unsafe.Pointer(&program)))
-	if errno != 0 {
-		return os.NewSyscallError("seccomp", errno)
-	}
-	return nil
+	_, err := seccomp.Install(append(filter, seccomp.Deny(unix.ENOSYS)), 0)
+	return err
 }
 
-// Offsets in struct seccomp_data. An argument's is that of its low half.
-const (
-	callField = 0
-	archField = 4
-	arg0Field = 16
-	arg1Field = 24
-)
-
-func (a abi) rules() []unix.SockFilter {
-	const x32 = 0x40000000
-	allow := unix.SockFilter{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ALLOW}
-	rules := []unix.SockFilter{load(callField), {Code: unix.BPF_JMP | unix.BPF_JGE, K: x32, Jf: 1}, deny(unix.ENOSYS)}
+func (a abi) rules() []seccomp.Instruction {
+	when, deny := seccomp.When, seccomp.Deny
+	rules := seccomp.From(seccomp.Call, seccomp.X32, deny(unix.ENOSYS))
 	for _, call := range []uint32{a.addKey, a.addKey + 1, a.addKey + 2, unix.SYS_IO_URING_SETUP} {
-		rules = append(rules, when(callField, call, deny(unix.ENOSYS))...)
+		rules = append(rules, when(seccomp.Call, call, deny(unix.ENOSYS))...)
 	}
 	for _, request := range []uint32{unix.TIOCSTI, unix.TIOCLINUX} {
-		rules = append(rules, when(callField, a.ioctl, when(arg1Field, request, deny(unix.EPERM))...)...)
+		rules = append(rules, when(seccomp.Call, a.ioctl, when(seccomp.Arg1, request, deny(unix.EPERM))...)...)
 	}
-	rules = append(rules, when(callField, a.socket, when(arg0Field, unix.AF_VSOCK, deny(unix.EAFNOSUPPORT))...)...)
-	return append(rules, allow)
-}
-
-// when returns code that runs body if the field has the value.
-func when(field, value uint32, body ...unix.SockFilter) []unix.SockFilter {
-	return append([]unix.SockFilter{load(field), {Code: unix.BPF_JMP | unix.BPF_JEQ, K: value, Jf: uint8(len(body))}}, body...)
-}
-
-func load(field uint32) unix.SockFilter {
-	return unix.SockFilter{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, K: field}
-}
-
-func deny(errno unix.Errno) unix.SockFilter {
-	return unix.SockFilter{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ERRNO | uint32(errno)}
+	rules = append(rules, when(seccomp.Call, a.socket, when(seccomp.Arg0, unix.AF_VSOCK, deny(unix.EAFNOSUPPORT))...)...)
+	return append(rules, seccomp.Allow())
 }
 
 // shield keeps processes of the same user from reading or steering this one.

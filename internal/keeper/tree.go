@@ -2,12 +2,7 @@ package keeper
 
 import (
 	"errors"
-	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 	"syscall"
 	"time"
 
@@ -91,44 +86,4 @@ func (k *keeper) signalTree(sig syscall.Signal) {
 	for _, pid := range proc.Descendants(os.Getpid()) {
 		_ = syscall.Kill(pid, sig) // it may have just ended
 	}
-}
-
-// discarded lists the first files that the command has left in its throwaway home.
-// Those in dot folders are the tools' own business.
-func (p *Plan) discarded() []string {
-	const most = 20
-	var files []string
-	if p.Home == "" {
-		return nil
-	}
-	_ = filepath.WalkDir(p.Home, func(path string, entry fs.DirEntry, err error) error {
-		mounted := slices.ContainsFunc(p.Mounts, func(m Mount) bool { return m.Path == path && m.Kind != Temp })
-		switch {
-		case err != nil || len(files) == most:
-			return fs.SkipAll
-		case mounted || strings.HasPrefix(path, p.Home+"/."):
-			if entry.IsDir() {
-				return fs.SkipDir
-			}
-		case !entry.IsDir():
-			files = append(files, path)
-		}
-		return nil
-	})
-	return files
-}
-
-// furnish makes the links and files that a container engine can't. An engine follows
-// symlinks, so it also checks that nobody has swapped one in for a mount's source.
-func (p *Plan) furnish() error {
-	for _, m := range p.Mounts {
-		if m.Kind == Link || m.Kind == File {
-			if err := m.create(""); err != nil {
-				return err
-			}
-		} else if id, err := Identify(m.Path); m.Expected != (FileID{}) && (err != nil || id != m.Expected) {
-			return fmt.Errorf("%s changed while the container was starting; try again", m.Path)
-		}
-	}
-	return nil
 }

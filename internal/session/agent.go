@@ -56,8 +56,7 @@ func (s *Session) equip(p *supervise.Process) (release func(), err error) {
 	needs.Readable = append(needs.Readable, site.Folder)
 	p.Argv, p.Env, p.Profile = attached.Argv, slices.Concat(p.Env, attached.Env), isolate.Profile(needs.Sandbox)
 
-	starting := p.Starting
-	p.Starting = func(report isolate.Report) error {
+	*p = p.BeforeStart(func(report isolate.Report) error {
 		for _, obstacle := range attached.Obstacles {
 			terminal.Say("warning: %s's hook can't fire, because %s; its own file and fetch tools will not be judged", command.Title, ui.Safe(obstacle))
 		}
@@ -66,11 +65,8 @@ func (s *Session) equip(p *supervise.Process) (release func(), err error) {
 				terminal.Say("%s", advice)
 			}
 		}
-		if starting == nil {
-			return nil
-		}
-		return starting(report)
-	}
+		return nil
+	})
 	return attached.Close, nil
 }
 

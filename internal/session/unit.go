@@ -1,82 +1,19 @@
 package session
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"syscall"
-	"time"
 
 	"agentrelay/internal/api"
 	"agentrelay/internal/gate"
-	"agentrelay/internal/redact"
-	"agentrelay/internal/run"
-	"agentrelay/internal/state"
+	"agentrelay/internal/isolate"
+	"agentrelay/internal/supervise"
 	"agentrelay/internal/ui"
 	"agentrelay/internal/unit"
 )
-
-// A Desk runs the gate for someone at a terminal, or reading a pipe.
-type Desk struct {
-	*ui.Terminal
-	State state.Dir
-	// Dir is a folder of the tree.
-	Dir string
-	// shown, if set, collects the validators' lines as they are shown.
-	shown *transcript
-}
-
-// Show tells of the gate's progress.
-func (d Desk) Show(news api.Progress) {
-	switch e := news.Gate; {
-	case e == nil:
-	case e.Start != "":
-		d.shown.start(e.Start)
-		d.Say("running %s", ui.Safe(e.Start))
-	case e.Result != nil:
-		d.Say("%s %s, %v", ui.Safe(e.Result.Name), e.Result.Outcome(), e.Result.Duration.Round(time.Millisecond))
-	case e.Note != "":
-		d.Say("%s", e.Note)
-	default:
-		d.shown.add(e.Line)
-		fmt.Fprintln(d.Err, "  | "+ui.SafeLines(e.Line))
-	}
-}
-
-// Done runs the gate. If only lost tests stand in the way, and ask is set, an
-// owner at a terminal is asked whether to accept that.
-func (d Desk) Done(ctx context.Context, claim unit.Claim, ask bool) (outcome *unit.Outcome, err error) {
-	if claim.Message = redact.Own(claim.Message); claim.Confirmed == nil && !claim.AcceptLoss {
-		outcome, err = api.Done.Call(ctx, d.State, d.Dir, claim.Message, d.Show)
-	} else {
-		outcome, err = api.OwnersDone.Call(ctx, d.State, d.Dir, claim, d.Show)
-	}
-	if err != nil || !ask || !outcome.Evidence.Only(gate.TestsLost) || !d.Interactive() || run.RequireOwner(d.State) != nil {
-		return outcome, err
-	}
-	d.List("tests that vanished", outcome.Evidence.Baseline.Vanished)
-	d.List("tests that became skipped", outcome.Evidence.Baseline.Skipped)
-	if yes, err := d.Confirm("The rest passed. Accept the loss of these tests?"); err != nil || !yes {
-		return outcome, err
-	}
-	claim.AcceptEvidence = outcome.Evidence.ID
-	return api.OwnersDone.Call(ctx, d.State, d.Dir, claim, d.Show)
-}
-
-// List shows names under a heading, a line each, unless there are none.
-func (d Desk) List(heading string, names []string) {
-	const most = 200
-	if len(names) > 0 {
-		d.Say("%s:", heading)
-	}
-	for _, name := range names[:min(len(names), most)] {
-		fmt.Fprintln(d.Err, "  "+ui.Safe(name))
-	}
-	if len(names) > most {
-		fmt.Fprintf(d.Err, "  and %d more\n", len(names)-most)
-	}
-}
 
 // A UnitPlan says how a run is one unit.
 type UnitPlan struct {
@@ -91,26 +28,19 @@ func (s *Session) desk(terminal *ui.Terminal) Desk {
 	return Desk{Terminal: terminal, State: s.Trusted.State, Dir: s.Run.Tree}
 }
 
-// AsUnit calls work, which returns the agent's exit status, as one unit: with a
-// baseline before, and the gate after if files changed. It returns that status,
-// and what to tell of the unit.
-func (s *Session) AsUnit(terminal *ui.Terminal, plan UnitPlan, work func() (int, error)) (status int, summary []string, err error) {
+// AsUnit supervises a command as one unit: with a baseline before, and the gate
+// after if files changed. It returns the exit status, and what to tell of the unit.
+func (s *Session) AsUnit(terminal *ui.Terminal, plan UnitPlan, p supervise.Process) (status int, summary []string, err error) {
 	d := s.desk(terminal)
-	begun, err := api.Begin.Call(s.life, d.State, d.Dir, unit.Opening{Name: plan.Name, Run: s.Run.ID, Attended: plan.Ask}, nil)
-	switch {
-	case unit.Refused(err):
-		// The agent may be here to finish a merge.
-		d.Say("this run makes no checkpoint: %v", err)
-	case err != nil:
-		return 0, nil, fmt.Errorf("taking the baseline: %w", err)
-	case begun.Resumed:
-		d.Say("carrying on with the open unit %q, from its baseline", begun.Unit.Name)
-	}
-	if begun != nil && len(begun.Unit.Unsaved) > 0 {
-		d.Say("too large to snapshot, so `restore` can't bring them back: %s", gate.List(begun.Unit.Unsaved))
-	}
+	// The baseline is taken while the sandbox is made, which adds nothing that git sees.
+	begin := sync.OnceValues(func() (*unit.Begun, error) {
+		return api.Begin.Call(s.life, d.State, d.Dir, unit.Opening{Name: plan.Name, Run: s.Run.ID, Attended: plan.Ask}, nil)
+	})
+	go begin() //nolint:errcheck // asked for again below
+	p = p.BeforeStart(func(isolate.Report) error { return d.tellBegun(begin()) })
+	status, err = s.Supervise(p)
 	// A run that fails or is stopped has its unit ended by the daemon.
-	if status, err = work(); err != nil || begun == nil || s.life.Err() != nil {
+	if begun, _ := begin(); err != nil || begun == nil || s.life.Err() != nil {
 		return status, nil, err
 	}
 	summary, err = s.finish(d, plan, status)
@@ -118,6 +48,24 @@ func (s *Session) AsUnit(terminal *ui.Terminal, plan UnitPlan, work func() (int,
 		summary = append(summary, "not done: "+err.Error())
 	}
 	return status, summary, nil
+}
+
+// tellBegun says how a unit began, and returns an error if the run can't go on.
+func (d Desk) tellBegun(begun *unit.Begun, err error) error {
+	switch {
+	case unit.Refused(err):
+		// The agent may be here to finish a merge.
+		d.Say("this run makes no checkpoint: %v", err)
+		return nil
+	case err != nil:
+		return fmt.Errorf("taking the baseline: %w", err)
+	case begun.Resumed:
+		d.Say("carrying on with the open unit %q, from its baseline", begun.Unit.Name)
+	}
+	if len(begun.Unit.Unsaved) > 0 {
+		d.Say("too large to snapshot, so `restore` can't bring them back: %s", gate.List(begun.Unit.Unsaved))
+	}
+	return nil
 }
 
 // finish runs the gate if there is cause to, and ends the unit.
@@ -175,7 +123,7 @@ func nextStep(o *unit.Outcome) []string {
 	case o.Evidence.Only(gate.TestsLost):
 		return []string{"nothing was committed; if the loss is meant, run `agentrelay done --accept-lost-tests`"}
 	case o.State != unit.Done:
-		return []string{string(o.State) + ": the changes are in the tree, uncommitted; there, the next `agentrelay run` carries on from them, and `agentrelay done` tests them again"}
+		return []string{string(o.State) + ": the changes are in the tree, uncommitted. Run the agent again to carry on, or test them again with `agentrelay done`"}
 	}
 	return nil
 }

@@ -39,8 +39,10 @@ type Process struct {
 	// Env is its environment, before the guards are added and secrets withheld.
 	Env []string
 	// Extra holds more NAME=VALUE entries. They are never withheld, and open nothing.
-	Extra   []string
-	Trusted *trust.Record
+	Extra []string
+	// WatchedEnv holds entries that are added only if the exec watch is in force.
+	WatchedEnv []string
+	Trusted    *trust.Record
 	// Run is the run that it is part of. A run has one process at a time.
 	Run run.Record
 
@@ -56,6 +58,18 @@ type Process struct {
 
 	// trial keeps it out of the journal.
 	trial bool
+}
+
+// BeforeStart returns the process with a step that comes ahead of its Starting.
+func (p Process) BeforeStart(step func(isolate.Report) error) Process {
+	next := p.Starting
+	p.Starting = func(report isolate.Report) error {
+		if err := step(report); err != nil || next == nil {
+			return err
+		}
+		return next(report)
+	}
+	return p
 }
 
 // An Outcome is how a process ended.
@@ -104,7 +118,8 @@ func (p Process) spec() (isolate.Spec, error) {
 	dir := p.Trusted.State
 	cwd, err := filepath.Abs(p.Dir)
 	return isolate.Spec{
-		Trusted: p.Trusted, Run: p.Run, Profile: p.Profile, Extra: p.Extra, Spare: p.Spare, Argv: p.Argv, Dir: realpath.Resolve(cwd),
+		Trusted: p.Trusted, Run: p.Run, Profile: p.Profile, Spare: p.Spare,
+		Extra: p.Extra, WatchedEnv: p.WatchedEnv, Argv: p.Argv, Dir: realpath.Resolve(cwd),
 		Env: slices.Concat(p.Env, shim.Exports(dir, p.Env),
 			[]string{run.Var + "=" + dir.Run(p.Run.ID), state.HomeVar + "=" + filepath.Dir(string(dir))}),
 		Streams: [3]*os.File{cmp.Or(p.Stdin, os.Stdin), cmp.Or(p.Stdout, os.Stdout), cmp.Or(p.Stderr, os.Stderr)},

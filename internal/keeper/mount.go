@@ -1,0 +1,141 @@
+package keeper
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A Mount puts one thing at one path.
+type Mount struct {
+	Kind Kind
+	Path string
+	// Source is the host's path, or the target of a Link or of a protected symlink.
+	Source string
+	// Dir tells a folder from a file.
+	Dir bool
+	// Make is set when Path lies in a private folder, where it must be created.
+	Make bool
+	// Expected, if set, is the file that a container engine must have put at Path.
+	Expected FileID
+	// Text is the content of a File, or of a Cover that is a file.
+	Text string
+	// Scratch makes a Cover writable. What is written there is thrown away.
+	Scratch bool
+	// Names are the empty files, and with a final slash the folders, in a Cover.
+	Names []string
+}
+
+// A FileID tells a file from every other on the machine.
+type FileID struct{ Device, Inode uint64 }
+
+// Kind says what a Mount puts at its path.
+type Kind int
+
+// The kinds of Mount.
+const (
+	// ReadOnly and Writable show the host's Source.
+	ReadOnly Kind = iota
+	Writable
+	// Temp is an empty folder that lasts as long as the sandbox.
+	Temp
+	// Link and File are made in a Temp, or in the root.
+	Link
+	File
+	// Protect makes read-only what is there already.
+	Protect
+	// Cover puts a read-only stand-in over what is there.
+	Cover
+	// Pin keeps a folder from being renamed or removed.
+	Pin
+)
+
+// Guards reports whether m is lost when the host replaces what is at its path.
+func (m Mount) Guards() bool {
+	return !m.Make && (m.Kind == Protect || m.Kind == Cover || m.Kind == Writable && m.Source != m.Path)
+}
+
+// WriteStandIn creates, at path, what a Cover shows.
+func (m Mount) WriteStandIn(path string) error {
+	if !m.Dir {
+		return os.WriteFile(path, []byte(m.Text), 0o600)
+	}
+	err := os.Mkdir(path, 0o755)
+	for _, name := range m.Names {
+		if err != nil {
+			break
+		}
+		if strings.HasSuffix(name, "/") {
+			err = os.Mkdir(filepath.Join(path, name), 0o755)
+		} else {
+			err = os.WriteFile(filepath.Join(path, name), nil, 0o644)
+		}
+	}
+	return err
+}
+
+// create makes a Link, a File or a mount point beneath root.
+func (m Mount) create(root string) error {
+	path := root + m.Path
+	if m.Dir {
+		return os.MkdirAll(path, 0o755)
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	if m.Kind == Link {
+		return os.Symlink(m.Source, path)
+	}
+	return os.WriteFile(path, []byte(m.Text), 0o600)
+}
+
+// TempOptions returns the tmpfs options of a Temp.
+func (m Mount) TempOptions() string {
+	if filepath.Base(m.Path) == "tmp" {
+		return "mode=1777"
+	}
+	return "mode=700"
+}
+
+// furnish makes the links and files that a container engine can't. An engine follows
+// symlinks, so it also checks that nobody has swapped one in for a mount's source.
+func (p *Plan) furnish() error {
+	for _, m := range p.Mounts {
+		if m.Kind == Link || m.Kind == File {
+			if err := m.create(""); err != nil {
+				return err
+			}
+		} else if id, err := Identify(m.Path); m.Expected != (FileID{}) && (err != nil || id != m.Expected) {
+			return fmt.Errorf("%s changed while the container was starting; try again", m.Path)
+		}
+	}
+	return nil
+}
+
+// discarded lists the first files that the command has left in its throwaway home.
+// Those in dot folders are the tools' own business.
+func (p *Plan) discarded() []string {
+	const most = 20
+	var files []string
+	if p.Home == "" {
+		return nil
+	}
+	_ = filepath.WalkDir(p.Home, func(path string, entry fs.DirEntry, err error) error {
+		mounted := slices.ContainsFunc(p.Mounts, func(m Mount) bool { return m.Path == path && m.Kind != Temp })
+		switch {
+		case err != nil || len(files) == most:
+			return fs.SkipAll
+		case mounted || strings.HasPrefix(path, p.Home+"/."):
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
+		case !entry.IsDir():
+			files = append(files, path)
+		}
+		return nil
+	})
+	return files
+}
