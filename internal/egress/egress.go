@@ -102,6 +102,7 @@ func (g *Gateway) route(ctx context.Context, scheme, address string) (r route, e
 	if err != nil {
 		return r, err
 	}
+	host = hosts.Normal(host) // what is dialled is what was allowed, however it was spelled
 	refuse := func(reason string) error {
 		if hosts.Loopback(host) {
 			return &Refusal{Entry: address, Reason: reason}
