@@ -12,7 +12,7 @@ var (
 	// Forget is [unit.Tree.Forget].
 	Forget = TreeMethod[None, None]{Name: "forget", Owner: true, Repeatable: true}
 	// Survey is [unit.Tree.Survey].
-	Survey = TreeMethod[string, unit.Survey]{Name: "survey", Owner: true, Repeatable: true}
+	Survey = TreeMethod[unit.Surveying, unit.Survey]{Name: "survey", Owner: true, Repeatable: true}
 	// Park is [unit.Tree.Park].
 	Park = TreeMethod[unit.Parking, unit.Parked]{Name: "park", Owner: true, Repeatable: true}
 )

@@ -16,8 +16,8 @@ func (s *Server) routeWork() {
 	handleInTree(s, api.Forget, func(ctx context.Context, c *treeCall, _ api.None) (api.None, error) {
 		return api.None{}, c.units.Forget(ctx)
 	})
-	handleInTree(s, api.Survey, func(ctx context.Context, c *treeCall, home string) (unit.Survey, error) {
-		return c.units.Survey(ctx, home)
+	handleInTree(s, api.Survey, func(ctx context.Context, c *treeCall, ask unit.Surveying) (unit.Survey, error) {
+		return c.units.Survey(ctx, ask)
 	})
 	handleInTree(s, api.Park, func(ctx context.Context, c *treeCall, p unit.Parking) (unit.Parked, error) {
 		parked, err := c.units.Park(ctx, p)

@@ -104,7 +104,7 @@ type Turn struct {
 type Verdict struct {
 	Passed bool `json:"passed"`
 	// Evidence is the gate's ID for it, or empty if the gate had no cause to run.
-	// Tree is the hash of the files as the attempt left them.
+	// Tree is the hash of the files as the attempt left them, if they were looked at.
 	Evidence string `json:"evidence,omitempty"`
 	Tree     string `json:"tree,omitempty"`
 	// Reasons says why it did not pass, a line each.

@@ -8,6 +8,7 @@ import (
 
 	"agentrelay/internal/gate"
 	"agentrelay/internal/night"
+	"agentrelay/internal/ui"
 	"agentrelay/internal/unit"
 )
 
@@ -160,7 +161,7 @@ func (r *Report) findRefusals() {
 		}
 		r.find(Finding{
 			Kind: Refused, Unit: refusal.Unit, Text: fmt.Sprintf("%s (%s):", text, refusal.Rule),
-			Literal: clip(refusal.Command, commandLength), Details: prefixed("", strings.TrimSpace(reason)),
+			Literal: ui.Clip(refusal.Command, commandLength), Details: prefixed("", strings.TrimSpace(reason)),
 		})
 	}
 	if rest > 0 {

@@ -15,7 +15,7 @@ const markdownLimit = 60_000
 // Markdown lays the report out for a pull request.
 func (r *Report) Markdown() string {
 	var doc strings.Builder
-	fmt.Fprintf(&doc, "## AgentRelay: %s\n\n**%s.**\n\n", prose(clip(r.Title, 120)), r.Headline)
+	fmt.Fprintf(&doc, "## AgentRelay: %s\n\n**%s.**\n\n", prose(ui.Clip(r.Title, 120)), r.Headline)
 	if r.NeedsAttention() {
 		doc.WriteString("### Needs your attention\n\n")
 	} else {

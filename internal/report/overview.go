@@ -7,6 +7,7 @@ import (
 
 	"agentrelay/internal/gate"
 	"agentrelay/internal/night"
+	"agentrelay/internal/ui"
 	"agentrelay/internal/unit"
 	"agentrelay/internal/words"
 )
@@ -44,7 +45,7 @@ func (b *builder) addFacts(t *tally) {
 	}
 	var turns []night.Turn
 	if r.night != nil {
-		add("Agent", Recorded, clip(r.night.Agent, commandLength))
+		add("Agent", Recorded, ui.Clip(r.night.Agent, commandLength))
 		for _, u := range r.Units {
 			turns = append(turns, u.turns...)
 		}

@@ -8,6 +8,7 @@ import (
 	"agentrelay/classify/action"
 	"agentrelay/internal/journal"
 	"agentrelay/internal/state"
+	"agentrelay/internal/ui"
 )
 
 // How much of the journal a report keeps.
@@ -60,7 +61,7 @@ func readJournal(dir string, r *Report) (*tally, error) {
 	slices.SortStableFunc(r.Commands.Listed, func(a, b Command) int { return a.Time.Compare(b.Time) })
 	for i := range r.Commands.Listed {
 		c := &r.Commands.Listed[i]
-		c.Text, c.Unit = clip(c.Text, commandLength), r.unitAt(c.Time)
+		c.Text, c.Unit = ui.Clip(c.Text, commandLength), r.unitAt(c.Time)
 	}
 	if r.Commands.LeftOut = r.Commands.Total - len(r.Commands.Listed); r.Commands.Total == 0 {
 		r.Commands.Listed = []Command{}
@@ -115,7 +116,7 @@ func (t *tally) takeVerdict(e *journal.Event) {
 	switch {
 	case e.Minor:
 		if t.Commands.Minor++; e.Kind == journal.Deny {
-			t.housekeeping.add(clip(e.Command, commandLength))
+			t.housekeeping.add(ui.Clip(e.Command, commandLength))
 		}
 		t.minor.add(c)
 	case e.Kind == journal.Deny:

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"agentrelay/internal/ui"
 )
 
 // A timeline is a report's times as places on a page, from 0 to 100 across.
@@ -98,7 +100,7 @@ func (t *timeline) lane(u *Unit, refusals []*Refusal) lane {
 	}
 	for _, refusal := range refusals {
 		if refusal.Unit == u.Number {
-			l.Marks = append(l.Marks, t.mark("refusal", "refused: "+clip(refusal.Command, 80), refusal.Time))
+			l.Marks = append(l.Marks, t.mark("refusal", "refused: "+ui.Clip(refusal.Command, 80), refusal.Time))
 		}
 	}
 	return l

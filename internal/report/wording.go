@@ -52,14 +52,6 @@ func period(from, to time.Time) string {
 	return fmt.Sprintf("%s to %s (%s)", from.Format(day+hour), end, length(to.Sub(from)))
 }
 
-// clip keeps the first characters of text, which is redacted already.
-func clip(text string, limit int) string {
-	if short := fmt.Sprintf("%.*s", limit, text); len(short) < len(text) {
-		return short + "…"
-	}
-	return text
-}
-
 // abridge keeps the start and the end of text, in about limit bytes.
 func abridge(text string, limit int) string {
 	if len(text) <= limit {

@@ -9,16 +9,13 @@ import (
 	"agentrelay/internal/lazy"
 )
 
-const (
-	blank  = `[\s\p{Zs}]`
-	marker = `(?:[-*+•◦–—]|\d{1,9}[.)]|[a-zA-Z][.)])`
-)
+const marker = `(?:[-*+•◦–—]|\d{1,9}[.)]|[a-zA-Z][.)])`
 
 var (
 	// box matches up to an item's text. Its groups are what is in the box, or the box as one sign.
-	box = lazy.Regexp(`^(?:#{1,6} +)?(?:` + marker + blank + `*){0,2}(?:\*\*|__)?(?:\\?\[(` + blank + `*[xX✓✔~/-]?` + blank + `*)\\?\]|([☐□⬜☑☒✅])\x{fe0f}?)`)
+	box = lazy.Regexp(`^(?:#{1,6} +)?(?:` + marker + `\s*){0,2}(?:\*\*|__)?(?:\\?\[(\s*[xX✓✔~/-]?\s*)\\?\]|([☐□⬜☑☒✅])\x{fe0f}?)`)
 	// bullet matches up to the text of an item with no box.
-	bullet = lazy.Regexp(`^` + marker + blank + `+`)
+	bullet = lazy.Regexp(`^` + marker + `\s+`)
 	// stray matches an empty box anywhere outside a code span.
 	stray   = lazy.Regexp("^[^`]*(?:`[^`]*`[^`]*)*\\[ \\]")
 	heading = lazy.Regexp(`^(#{1,6})\s+(.*?)[\s#]*$`)

@@ -17,9 +17,10 @@ import (
 	"io"
 	"os"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
+	encodings "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"agentrelay/internal/ui"
@@ -82,11 +83,16 @@ func Parse(data []byte) (*List, error) {
 	if len(data) > maxFile {
 		return nil, fmt.Errorf("it is over %d KiB; split it", maxFile>>10)
 	}
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil || !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
-		return nil, errors.New("it is not UTF-8 text; save it as that")
+	data, _, err := transform.Bytes(encodings.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, err
 	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(ui.Uncoloured(string(data)))
+	for i, line := range bytes.Split(data, []byte("\n")) {
+		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+			return nil, fmt.Errorf("line %d is not UTF-8 text, or holds a NUL; save the file as UTF-8", i+1)
+		}
+	}
+	text := strings.Map(plainSpace, strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(ui.Uncoloured(string(data))))
 	if strings.TrimSpace(text) == "" {
 		return nil, errors.New("it is empty; write a task a line, such as `- [ ] Fix the login form`")
 	}
@@ -104,6 +110,14 @@ func Parse(data []byte) (*List, error) {
 		}
 	}
 	return list, nil
+}
+
+// plainSpace turns the no-break and wide spaces of pasted text into ordinary ones.
+func plainSpace(r rune) rune {
+	if unicode.Is(unicode.Zs, r) {
+		return ' '
+	}
+	return r
 }
 
 // title returns the first line of text that has words, without a heading's marks.

@@ -16,6 +16,7 @@ var lists = []struct {
 	{"bullets", "- [ ] a\n* [ ] b\n+ [ ] c\n• [ ] d", []string{"a", "b", "c", "d"}},
 	{"numbers", "1. [ ] a\n2) [ ] b\n10. [ ] c\n- 4. [ ] d", []string{"a", "b", "c", "d"}},
 	{"sloppy boxes", "- [] a\n-[ ] b\n- [  ]c\n[ ] d\n- \\[ \\] e\n☐ f\n-\u00a0[\u00a0]\u00a0g", []string{"a", "b", "c", "d", "e", "f", "g"}},
+	{"no-break spaces", "- [ ]\u00a0a\n##\u00a0Next\n-\u3000[ ] b", []string{"a", "b"}},
 	{"closed", "- [x] a\n  more\n- [X] b\n- [ x ] c\n- [-] d\n✅ e\n- [/] f", []string{"f"}},
 	{"line ends", "\ufeff- [ ] a\r\n  more\r\n- [ ] b\r- [ ] c", []string{"a\n  more", "b", "c"}},
 	{"indented text", "- [ ] a\n\n  more\n\t- step\n\nProse.\n- [ ] b", []string{"a\n\n  more\n\t- step", "b"}},
@@ -73,7 +74,7 @@ func TestStrayBoxesAreNamed(t *testing.T) {
 func TestBadListsAreExplained(t *testing.T) {
 	for text, want := range map[string]string{
 		" \n":                           "empty",
-		"- [ ] caf\xe9":                 "UTF-8",
+		"- [ ] a\n- [ ] caf\xe9":        "line 2 is not UTF-8",
 		"- [ ] a\x00":                   "UTF-8",
 		"- [ ] a\n\n```\n- [ ] b":       "line 3",
 		strings.Repeat("[ ] a\n", 1001): "over 1000 tasks",

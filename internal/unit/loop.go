@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"agentrelay/internal/checkpoint"
 	"agentrelay/internal/gate"
@@ -52,9 +53,17 @@ func (t *Tree) Forget(ctx context.Context) error {
 	})
 }
 
+// A Surveying asks for a [Survey].
+type Surveying struct {
+	// Home is the branch on which the unit's checkpoint belongs.
+	Home string `json:"home"`
+	// Hash asks for the tree's hash, which takes as long as the gate's own look.
+	Hash bool `json:"hash"`
+}
+
 // A Survey is how the open unit's tree stands.
 type Survey struct {
-	// Tree is the hash that the gate would test.
+	// Tree is the hash that the gate would test, if that was asked for.
 	Tree string `json:"tree"`
 	// Changed is set if the agent has changes that no checkpoint holds.
 	Changed bool `json:"changed"`
@@ -62,26 +71,36 @@ type Survey struct {
 	Inherited bool `json:"inherited"`
 }
 
-// Survey looks at the open unit, whose checkpoint belongs on the branch home. It
-// refuses a HEAD that has left that branch or lost some of its history. In an
-// agent's own worktree, a branch that only went ahead is rejoined.
-func (t *Tree) Survey(ctx context.Context, home string) (found Survey, err error) {
+// Survey looks at the open unit. It refuses a HEAD that has left its home branch or
+// lost some of its history. In an agent's own worktree, a branch that only went
+// ahead is rejoined.
+func (t *Tree) Survey(ctx context.Context, ask Surveying) (found Survey, err error) {
 	err = t.inUnit(ctx, func(s *slot) error {
-		if start := s.Baseline.Head; !t.descends(ctx, start) {
-			return refusef("HEAD no longer has the commit %.12s, where this task began; put your changes on top of it, on the branch %s", start, home)
-		}
-		if err := t.rejoin(ctx, home, t.descends(ctx, "refs/heads/"+home)); err != nil {
+		if err := t.comeHome(ctx, s.Baseline, ask.Home); err != nil {
 			return err
 		}
-		scan, err := t.work.Scan(ctx, s.Baseline)
-		if err != nil {
-			return err
+		if ask.Hash {
+			scan, err := t.work.Scan(ctx, s.Baseline)
+			if err != nil {
+				return err
+			}
+			found.Tree = scan.Tree
 		}
 		p, err := t.pending(ctx, s.reference())
-		found = Survey{Tree: scan.Tree, Changed: len(p.all()) > 0, Inherited: s.reference().Head != s.Baseline.Head}
+		found.Changed, found.Inherited = len(p.all()) > 0, s.reference().Head != s.Baseline.Head
 		return err
 	})
 	return found, err
+}
+
+func (t *Tree) comeHome(ctx context.Context, b *checkpoint.Baseline, home string) error {
+	switch {
+	case strings.TrimPrefix(b.Branch, "refs/heads/") == home && t.stillAt(b):
+		return nil
+	case !t.descends(ctx, b.Head):
+		return refusef("HEAD no longer has the commit %.12s, where this task began; put your changes on top of it, on the branch %s", b.Head, home)
+	}
+	return t.rejoin(ctx, home, t.descends(ctx, "refs/heads/"+home))
 }
 
 // inUnit is [Tree.update] for a tree with an open unit, while nothing else is under way.

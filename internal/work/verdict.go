@@ -17,7 +17,7 @@ const unchanged = "the agent changed nothing that could be committed"
 // half a task may well pass the tests.
 func (j *job) judge(turn *night.Turn) error {
 	j.show("gate")
-	survey, err := api.Survey.Call(j.ctx(), j.Trusted.State, j.night.Tree, j.night.Branch, nil)
+	survey, err := api.Survey.Call(j.ctx(), j.Trusted.State, j.night.Tree, unit.Surveying{Home: j.night.Branch, Hash: turn.Cause != ""}, nil)
 	v := &night.Verdict{Tree: survey.Tree}
 	switch {
 	case err != nil:
@@ -51,11 +51,11 @@ func (j *job) gate(v *night.Verdict, inherited bool) error {
 	case err != nil:
 		return err
 	case outcome.State != unit.Done:
-		v.Evidence, v.Reasons = outcome.Evidence.ID, outcome.Unit.Reasons
+		v.Evidence, v.Tree, v.Reasons = outcome.Evidence.ID, outcome.Evidence.Tree, outcome.Unit.Reasons
 	case outcome.Checkpoint == nil && !inherited:
 		return j.standing(v)
 	default:
-		v.Passed, v.Evidence = true, outcome.Evidence.ID
+		v.Passed, v.Evidence, v.Tree = true, outcome.Evidence.ID, outcome.Evidence.Tree
 		for _, line := range outcome.Summary() {
 			j.Say("%s %s", j.label(), ui.Safe(line))
 		}
