@@ -62,9 +62,26 @@ func benchTree(b *testing.B, fill func(*rig.Machine)) {
 		begin()
 		rig.CompareAfter(b, edit, shimmed("rm src/edited"), git("add+write-tree", "git add -A && git write-tree"))
 	})
+	b.Run("restore", func(b *testing.B) {
+		begin()
+		rig.CompareAfter(b, func() { edit(); shimmed("rm src/edited")() }, m.Quiet("agentrelay", "restore", "src/edited"), git("git-restore", "git restore src/edited"))
+	})
 	b.Run("checkout", func(b *testing.B) {
 		begin()
 		rig.CompareAfter(b, edit, shimmed("git checkout -q src/edited"), git("bare", "git checkout -q src/edited"))
+	})
+}
+
+// BenchmarkAccept brings in one checkpoint and removes its worktree, on 500 files.
+func BenchmarkAccept(b *testing.B) {
+	m := gateProject(b, gateConfig("true"))
+	m.Sh("mkdir src && cd src && seq 500 | xargs touch && git add -A && git commit -qm Files && git clone -q .. ../../plain").OK()
+	plain := m.In("../plain")
+	rig.CompareAfter(b, func() {
+		m.Relay("run", "--worktree", "--", "sh", "-c", "echo more >> edited").OK()
+		plain.Sh("git worktree add -qb side ../side && cd ../side && echo more >> edited && git add -A && git commit -qm Edit").OK()
+	}, m.Quiet("agentrelay", "accept"), rig.Baseline{
+		Name: "merge+remove", Run: plain.Quiet("sh", "-c", "git merge -q side && git worktree remove ../side && git branch -qd side"),
 	})
 }
 
