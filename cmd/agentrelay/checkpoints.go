@@ -1,8 +1,11 @@
 package main
 
 import (
+	"fmt"
+
 	"agentrelay/internal/api"
 	"agentrelay/internal/ui"
+	"agentrelay/internal/unit"
 )
 
 type checkpointsCmd struct {
@@ -17,20 +20,7 @@ Example:
 }
 
 func (c *checkpointsCmd) Run(a *app) error {
-	d, err := a.desk()
-	if err != nil {
-		return err
-	}
-	list, err := api.Checkpoints.Call(a.ctx, d.State, d.Dir, api.None{}, nil)
-	switch {
-	case err != nil:
-		return err
-	case c.Output.JSON:
-		return a.JSON(list)
-	case len(list) == 0:
-		a.Print("There are no checkpoints on this branch.")
-	}
-	for _, c := range list {
+	return printList(a, c.Output, api.Checkpoints, "There are no checkpoints on this branch.", func(c unit.Listed) string {
 		proof := c.Tests.String()
 		if !c.Verified {
 			proof = "no evidence on this machine"
@@ -38,7 +28,6 @@ func (c *checkpointsCmd) Run(a *app) error {
 		if c.Undone {
 			proof += ", undone"
 		}
-		a.Print("%.8s  %s  %s  (%s)", c.Commit, c.Time.Local().Format(timeLayout), ui.Brief(c.Subject), proof)
-	}
-	return nil
+		return fmt.Sprintf("%.8s  %s  %s  (%s)", c.Commit, c.Time.Local().Format(timeLayout), ui.Brief(c.Subject), proof)
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"agentrelay/internal/api"
+	"agentrelay/internal/snapshot"
 	"agentrelay/internal/ui"
 )
 
@@ -19,25 +20,14 @@ Example:
 }
 
 func (c *snapshotsCmd) Run(a *app) error {
-	d, err := a.desk()
-	if err != nil {
-		return err
-	}
-	list, err := api.Snapshots.Call(a.ctx, d.State, d.Dir, api.None{}, nil)
-	switch {
-	case err != nil:
-		return err
-	case c.Output.JSON:
-		return a.JSON(list)
-	case len(list) == 0:
-		a.Print("There are no snapshots of this tree.")
-	}
-	for _, s := range list {
-		unsaved := ""
+	return printList(a, c.Output, api.Snapshots, "There are no snapshots of this tree.", func(s snapshot.Summary) string {
+		files, unsaved := ui.Count(s.Count, "file"), ""
+		if s.Count+s.Unsaved == 0 {
+			files = "no edits"
+		}
 		if s.Unsaved > 0 {
 			unsaved = fmt.Sprintf("  (%d not saved)", s.Unsaved)
 		}
-		a.Print("%4s  %s  %-9s  %s%s", s.ID, s.Time.Local().Format(timeLayout), ui.Count(s.Count, "file"), ui.Brief(s.Reason), unsaved)
-	}
-	return nil
+		return fmt.Sprintf("%4s  %s  %-9s  %s%s", s.ID, s.Time.Local().Format(timeLayout), files, ui.Brief(s.Reason), unsaved)
+	})
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"agentrelay/internal/api"
 	"agentrelay/internal/session"
 	"agentrelay/internal/ui"
 	"agentrelay/internal/unit"
@@ -41,3 +42,24 @@ func (f jsonFlag) answer(a *app, err error) error {
 
 // timeLayout is how listings show a time.
 const timeLayout = "2006-01-02 15:04"
+
+// printList asks the daemon for a list, and prints a line for each entry, or none.
+func printList[T any](a *app, f jsonFlag, method api.TreeMethod[api.None, []T], none string, line func(T) string) error {
+	d, err := a.desk()
+	if err != nil {
+		return err
+	}
+	list, err := method.Call(a.ctx, d.State, d.Dir, api.None{}, nil)
+	switch {
+	case err != nil:
+		return err
+	case f.JSON:
+		return a.JSON(list)
+	case len(list) == 0:
+		a.Print("%s", none)
+	}
+	for _, entry := range list {
+		a.Print("%s", line(entry))
+	}
+	return nil
+}

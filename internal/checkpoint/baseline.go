@@ -34,6 +34,8 @@ type Baseline struct {
 	Refs      []string `json:"refs,omitempty"`
 	Stashes   []string `json:"stashes,omitempty"`
 	Worktrees []string `json:"worktrees,omitempty"`
+	// SetAside holds those of Stashes that the owner made during the unit.
+	SetAside []string `json:"set_aside,omitempty"`
 
 	// Solo says that only the agent works in this tree, so every commit is its own.
 	Solo bool `json:"solo,omitempty"`

@@ -18,6 +18,15 @@ import (
 // Begin takes a baseline and saves its snapshot. All that is uncommitted is the
 // owner's, except for leftovers that nobody has touched since; those may be nil.
 func (w *Workspace) Begin(ctx context.Context, name string, leftovers *Leftovers) (*Baseline, error) {
+	return w.begin(ctx, snapshot.Content{Reason: strings.TrimSpace("begin " + name), Kind: snapshot.Start}, leftovers)
+}
+
+// Resume is [Workspace.Begin] for a unit that goes on after a checkpoint.
+func (w *Workspace) Resume(ctx context.Context, name string) (*Baseline, error) {
+	return w.begin(ctx, snapshot.Content{Reason: "going on with " + name, Kind: snapshot.Interim}, nil)
+}
+
+func (w *Workspace) begin(ctx context.Context, content snapshot.Content, leftovers *Leftovers) (*Baseline, error) {
 	if _, err := w.repo.Config(ctx); err != nil { // once, for the commands below
 		return nil, err
 	}
@@ -25,7 +34,7 @@ func (w *Workspace) Begin(ctx context.Context, name string, leftovers *Leftovers
 	for _, tree := range workspace.Linked(w.repo.CommonDir) {
 		b.Worktrees = append(b.Worktrees, tree.Root)
 	}
-	content := snapshot.Content{Reason: strings.TrimSpace("begin " + name), Pin: true, Keep: leftovers.sums(w.files.Store)}
+	content.Pin, content.Keep = true, leftovers.sums(w.files.Store)
 	var group errgroup.Group
 	group.Go(func() error { return w.noteRefs(ctx, b, &content) })
 	listing, err := w.repo.OwnIndex("").Refreshing().List(ctx)
@@ -73,11 +82,6 @@ func (w *Workspace) noteRefs(ctx context.Context, b *Baseline, content *snapshot
 		b.Stashes, err = w.stashes(ctx)
 	}
 	return err
-}
-
-func (w *Workspace) stashes(ctx context.Context) ([]string, error) {
-	out, err := w.repo.Output(ctx, "rev-list", "--walk-reflogs", "--ignore-missing", "refs/stash", "--")
-	return strings.Fields(string(out)), err
 }
 
 // save snapshots items for b, and returns them as the owner's.
@@ -161,7 +165,7 @@ func (w *Workspace) HandOver(ctx context.Context, b *Baseline, paths []string) e
 		}
 		items = append(items, item)
 	}
-	owned, err := w.save(ctx, b, snapshot.Content{Reason: "the owner's edits during a unit", Pin: true, Head: listing.Head}, items)
+	owned, err := w.save(ctx, b, snapshot.Content{Reason: "the owner's edits during a unit", Kind: snapshot.Interim, Pin: true, Head: listing.Head}, items)
 	b.own(owned)
 	return err
 }

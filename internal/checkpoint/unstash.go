@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"agentrelay/internal/repo"
 	"agentrelay/internal/snapshot"
@@ -52,91 +53,38 @@ func (j *job) unstash(ctx context.Context, s *Scan) error {
 	return snapshot.Apply(j.repo.Root, edits)
 }
 
+func (w *Workspace) stashes(ctx context.Context) ([]string, error) {
+	out, err := w.repo.Output(ctx, "rev-list", "--walk-reflogs", "--ignore-missing", "refs/stash", "--")
+	return strings.Fields(string(out)), err
+}
+
 // stashedSince returns the paths in the stashes that b does not know.
-func (j *job) stashedSince(ctx context.Context, b *Baseline) (repo.PathSet, error) {
-	stashes, err := j.stashes(ctx)
+func (w *Workspace) stashedSince(ctx context.Context, b *Baseline) (repo.PathSet, error) {
+	stashes, err := w.stashes(ctx)
 	if err != nil {
 		return nil, err
 	}
+	return w.stashed(ctx, stashes, func(stash string) bool { return !slices.Contains(b.Stashes, stash) })
+}
+
+// stashed returns the paths in those of stashes that are wanted.
+func (w *Workspace) stashed(ctx context.Context, stashes []string, wanted func(string) bool) (repo.PathSet, error) {
 	paths := repo.PathSet{}
 	for _, stash := range stashes {
-		if slices.Contains(b.Stashes, stash) {
+		if !wanted(stash) {
 			continue
 		}
-		changes, err := j.repo.Diff(ctx, stash+"^", stash)
+		changes, err := w.repo.Diff(ctx, stash+"^", stash)
 		if err != nil {
 			return nil, err
 		}
 		for _, change := range changes {
 			paths[change.Path] = true
 		}
-		untracked, _ := j.repo.Files(ctx, stash+"^3") // only "git stash -u" has it
+		untracked, _ := w.repo.Files(ctx, stash+"^3") // only "git stash -u" has it
 		for path := range untracked {
 			paths[path] = true
 		}
 	}
 	return paths, nil
-}
-
-// A worktreeFile is a file on disk, with the version that git would add.
-type worktreeFile struct {
-	snapshot.File
-	entry repo.Entry
-}
-
-func (j *job) onDisk(ctx context.Context, paths []repo.Path) (map[repo.Path]worktreeFile, error) {
-	if len(paths) == 0 {
-		return nil, nil
-	}
-	files, err := j.files.Look(ctx, snapshot.Unseen(paths))
-	if err != nil {
-		return nil, err
-	}
-	index, err := j.repo.CopyIndex(j.name())
-	if err != nil {
-		return nil, err
-	}
-	before, err := index.Entries(ctx)
-	if err != nil {
-		return nil, err
-	}
-	fresh := repo.Entries{}
-	var present []repo.Path
-	for _, f := range files {
-		if fresh[f.Path] = (repo.Entry{}); f.Exists() {
-			fresh[f.Path], present = before[f.Path], append(present, f.Path) // a new entry has no flags
-		}
-	}
-	if err := index.Set(ctx, fresh); err != nil {
-		return nil, err
-	}
-	if err := index.Add(ctx, present); err != nil {
-		return nil, err
-	}
-	entries, err := index.Entries(ctx)
-	found := map[repo.Path]worktreeFile{}
-	for _, f := range files {
-		found[f.Path] = worktreeFile{f, entries[f.Path]}
-	}
-	return found, err
-}
-
-// edit returns the edit that makes f into a version from the repository. A file
-// that git stores unconverted stays so, whatever a checkout would do to it.
-func (j *job) edit(ctx context.Context, f worktreeFile, to repo.Entry) snapshot.Edit {
-	mode := to.Mode
-	if mode == f.entry.Mode { // git may have been told to disregard modes
-		mode = f.Mode
-	}
-	return snapshot.Edit{File: snapshot.File{Path: f.Path, Mode: mode, Perm: f.Perm}, Content: func() ([]byte, error) {
-		ids := []string{to.ID}
-		if f.entry.IsBlob() {
-			ids = append(ids, f.entry.ID)
-		}
-		blobs, err := j.repo.Blobs(ctx, ids...)
-		if err != nil || to.Mode == repo.Symlink || f.Exists() && snapshot.Sum(blobs[f.entry.ID]) == f.Sum {
-			return blobs[to.ID], err
-		}
-		return j.repo.Output(ctx, "cat-file", "--filters", "--path="+string(f.Path), to.ID)
-	}}
 }

@@ -27,6 +27,8 @@ type Evidence struct {
 	// They serve for comparison and prove nothing.
 	Reference bool     `json:"reference,omitempty"`
 	Results   []Result `json:"results"`
+	// Abridged says that [Store.Prune] has left only the [Evidence.Brief].
+	Abridged bool `json:"abridged,omitempty"`
 
 	// Moved lists what changed while the validators ran, and Artefacts their
 	// by-products, which are no part of Tree.

@@ -50,6 +50,8 @@ func (r *Result) Outcome() string {
 		return fmt.Sprintf("failed with exit status %d%s", r.Exit, counts)
 	case !r.Passed():
 		return "exited 0, but tests failed" + counts
+	case r.Tests != nil && r.Tests.Ran() == 0:
+		return "exited 0, but ran no tests"
 	}
 	return "passed" + counts
 }

@@ -98,6 +98,9 @@ func (s Store) Of(tree string) iter.Seq[*Evidence] {
 func (s Store) Results(tree string, validators []config.Validator) (found []Result, missing []config.Validator) {
 	missing = slices.Clone(validators)
 	for e := range s.Of(tree) {
+		if e.Abridged {
+			continue // it no longer names the tests
+		}
 		missing = slices.DeleteFunc(missing, func(v config.Validator) bool {
 			r := find(e.Results, Key(v))
 			if r != nil && r.Error == "" {

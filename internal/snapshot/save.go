@@ -41,6 +41,7 @@ func (t *Tree) Save(ctx context.Context, req Request) (*Snapshot, error) {
 // Content is what goes into a snapshot, file by file.
 type Content struct {
 	Reason string
+	Kind   Kind
 	// Paths are saved as they are on disk, and Staged from the repository.
 	Paths  []repo.Path
 	Staged repo.Entries
@@ -64,7 +65,7 @@ type Content struct {
 // for one, with those that are missing or skipped.
 func (t *Tree) Write(ctx context.Context, content Content) (*Snapshot, error) {
 	snap := &Snapshot{
-		Summary: Summary{Root: repo.Path(t.Repo.Root), Reason: content.Reason, History: content.History},
+		Summary: Summary{Root: repo.Path(t.Repo.Root), Reason: content.Reason, Kind: content.Kind, History: content.History},
 		Skipped: content.skipped, Head: content.Head, Committed: content.committed,
 		Branch: content.Branch, Refs: content.Refs,
 	}

@@ -38,6 +38,7 @@ type Summary struct {
 	Time   time.Time `json:"time"`
 	Root   repo.Path `json:"root"`
 	Reason string    `json:"reason"`
+	Kind   Kind      `json:"kind,omitempty"`
 	// Count and Bytes measure the files that went into the store. Unsaved is the
 	// number of files and folders that were skipped.
 	Count   int   `json:"count"`
@@ -46,6 +47,15 @@ type Summary struct {
 	// History names the folder that holds the repository's objects, if they were kept.
 	History string `json:"history,omitempty"`
 }
+
+// A Kind says what a snapshot is for. It is empty if files were about to be lost.
+type Kind string
+
+// The kinds of snapshot that belong to a unit's baseline.
+const (
+	Start   Kind = "start"
+	Interim Kind = "interim"
+)
 
 // A Snapshot is the state of some paths at one moment.
 type Snapshot struct {

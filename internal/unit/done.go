@@ -57,13 +57,8 @@ func (t *Tree) Done(ctx context.Context, c Claim) (*Outcome, error) {
 		return nil, err
 	}
 	a := &attempt{Tree: t, Claim: c}
-	if err := t.update(ctx, func(s *slot) error { return a.prepare(ctx, s) }); err != nil {
-		return nil, err
-	}
-	if a.passing != nil {
-		defer t.release(a.baseline)
-	}
-	if err := a.judge(ctx); err != nil {
+	defer a.end()
+	if err := a.run(ctx); err != nil {
 		return nil, err
 	}
 	// Once the gate has answered, a caller who hangs up leaves nothing half done.
@@ -72,6 +67,28 @@ func (t *Tree) Done(ctx context.Context, c Claim) (*Outcome, error) {
 		return nil, err
 	}
 	return &a.outcome, nil
+}
+
+// Rehearse runs the gate on the tree as it is, as no part of a unit, and commits
+// nothing. The results are kept for the next unit to be compared with.
+func (t *Tree) Rehearse(ctx context.Context) (*gate.Evidence, error) {
+	unlock, err := t.exclusive(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	a := &attempt{Tree: t}
+	defer a.end()
+	if err := a.run(ctx); err != nil {
+		return nil, err
+	}
+	e := a.found
+	e.Reference, e.Baseline.AlreadyFailing = true, nil
+	e.Decide()
+	return e.Brief(), t.update(ctx, func(s *slot) error {
+		s.Artefacts = t.remember(s.Artefacts, e.Artefacts)
+		return t.evidence.Save(e)
+	})
 }
 
 // An attempt is one call of [Tree.Done].
@@ -85,6 +102,20 @@ type attempt struct {
 	scan    *checkpoint.Scan
 	found   *gate.Evidence
 	outcome Outcome
+}
+
+// run finds the baseline and the evidence, and stores nothing of the latter.
+func (a *attempt) run(ctx context.Context) error {
+	if err := a.update(ctx, func(s *slot) error { return a.prepare(ctx, s) }); err != nil {
+		return err
+	}
+	return a.judge(ctx)
+}
+
+func (a *attempt) end() {
+	if a.passing != nil {
+		a.release(a.baseline)
+	}
 }
 
 func (a *attempt) prepare(ctx context.Context, s *slot) error {
@@ -107,12 +138,7 @@ func (a *attempt) prepare(ctx context.Context, s *slot) error {
 	if err != nil {
 		return err
 	}
-	confirmed := slices.Sorted(slices.Values(a.Confirmed))
-	changed = slices.DeleteFunc(changed, func(path string) bool {
-		_, found := slices.BinarySearch(confirmed, path)
-		return found
-	})
-	err = a.work.HandOver(ctx, s.Baseline, changed)
+	err = a.work.HandOver(ctx, s.Baseline, without(changed, a.Confirmed))
 	s.Attended, a.reference = false, s.reference()
 	return err
 }
@@ -207,7 +233,7 @@ func (a *attempt) commit(ctx context.Context, s *slot) error {
 	}
 	made, err := a.work.Commit(ctx, plan, checkpoint.Message{
 		Text: cmp.Or(a.Redactor.String(strings.TrimSpace(a.Message)), a.Redactor.Clip(u.Name, 100), u.ID), Unit: u.ID, Evidence: e.ID,
-		Trailers: []string{fmt.Sprintf("AgentRelay-Tests: %s", e.Tests())},
+		Trailers: []string{"AgentRelay-Tests: " + e.Tests().String()},
 	})
 	if err != nil {
 		e.Committed = ""

@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -45,6 +42,7 @@ func (t *Tree) Begin(ctx context.Context, o Opening) (*Begun, error) {
 		return nil, err
 	}
 	defer unlock()
+	t.pruneDaily()
 	begun := &Begun{}
 	return begun, t.update(ctx, func(s *slot) error {
 		if u := s.Unit; u != nil && u.Run == "" && len(u.Attempts) > 0 {
@@ -60,7 +58,7 @@ func (t *Tree) Begin(ctx context.Context, o Opening) (*Begun, error) {
 		if o.Run != "" && !begun.Resumed {
 			t.watchStaging()
 		} else if s.Unit.Run != o.Run && o.Run != "" {
-			AgentMayStage(t.trusted.State, t.Root) // nobody saw what came before this run
+			t.unwatchStaging() // nobody saw what came before this run
 		}
 		if o.Run != "" {
 			own := worktree.Ours(t.trusted, t.Root)
@@ -80,7 +78,11 @@ func (t *Tree) open(ctx context.Context, s *slot, name string) error {
 	}
 	u.Name = cmp.Or(t.title(name), "Work of "+now.Local().Format("2006-01-02 15:04"))
 	s.Unit, s.Attended, s.Lasting = u, false, false
-	return t.rebase(ctx, s)
+	b, err := t.work.Begin(ctx, u.Name, s.Leftovers)
+	if err == nil {
+		t.adopt(s, b)
+	}
+	return err
 }
 
 // title makes a name or a message's first line fit to store.
@@ -88,16 +90,19 @@ func (t *Tree) title(text string) string {
 	return t.Redactor.Clip(strings.Join(strings.Fields(text), " "), 200)
 }
 
-// rebase takes the slot's baseline: at the start, and after each checkpoint.
+// rebase gives the slot's unit a new baseline, when all of the agent's work is committed.
 func (t *Tree) rebase(ctx context.Context, s *slot) error {
-	b, err := t.work.Begin(ctx, s.Unit.Name, s.Leftovers)
-	if err != nil {
-		return err
+	b, err := t.work.Resume(ctx, s.Unit.Name)
+	if err == nil {
+		t.adopt(s, b)
 	}
+	return err
+}
+
+func (t *Tree) adopt(s *slot, b *checkpoint.Baseline) {
 	b.Solo = worktree.Ours(t.trusted, t.Root) && len(b.OwnerPaths()) == 0
 	s.Baseline, s.Leftovers = b, nil
 	s.Unit.Branch, s.Unit.Unsaved = strings.TrimPrefix(b.Branch, "refs/heads/"), unsaved(b.Skipped)
-	return nil
 }
 
 // close archives the slot's unit, and keeps its leftovers as they are.
@@ -107,7 +112,7 @@ func (t *Tree) close(s *slot) error {
 		return err
 	}
 	t.release(s.Baseline)
-	AgentMayStage(t.trusted.State, t.Root)
+	t.unwatchStaging()
 	s.LastName, s.Unit, s.Baseline, s.Attended = s.Unit.Name, nil, nil, false
 	return nil
 }
@@ -133,84 +138,6 @@ func (t *Tree) HandOver(ctx context.Context, paths []string) error {
 		}
 		return t.work.HandOver(ctx, s.Baseline, paths)
 	})
-}
-
-// An Ending says how a unit comes to end.
-type Ending struct {
-	// Run, if set, is the run whose unit is meant.
-	Run string `json:"run,omitempty"`
-	// Why explains changes that the gate has not judged.
-	Why string `json:"why,omitempty"`
-	// OnlyIfSettled keeps the unit open if there are changes for the gate to judge.
-	OnlyIfSettled bool `json:"only_if_settled,omitempty"`
-	// CutShort says that the run ended without ending its unit.
-	CutShort bool `json:"cut_short,omitempty"`
-	// LastSeen, if set, is the last time that the run is known to have been alive.
-	// In place, whatever changed later is taken to be the owner's.
-	LastSeen time.Time `json:"last_seen,omitzero"`
-}
-
-// End closes the open unit and returns it, with its [Unit.Pending] changes. It
-// returns nil if there is none.
-func (t *Tree) End(ctx context.Context, e Ending) (ended *Unit, err error) {
-	if s, err := t.load(); err != nil || !e.means(s) {
-		return nil, err
-	}
-	unlock, err := t.exclusive(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer unlock()
-	_ = t.followOwner(ctx) // the unit must end all the same
-	err = t.update(ctx, func(s *slot) error {
-		if !e.means(s) {
-			return errUnchanged
-		}
-		ended = s.Unit
-		p, err := t.pending(ctx, s.Baseline)
-		if ended.Pending = p.all(); err == nil && len(ended.Pending) > 0 && e.OnlyIfSettled {
-			return errUnchanged
-		}
-		if err == nil {
-			err = t.leave(ctx, s, p, e)
-		}
-		if ctx.Err() != nil {
-			return ctx.Err()
-		} else if err != nil {
-			// The unit must end all the same, or the owner's next edits would count as the agent's.
-			ended.State, ended.Reasons = Unverified, []string{"its changes could not be read: " + t.Redactor.String(err.Error())}
-		}
-		return t.close(s)
-	})
-	return ended, err
-}
-
-func (e Ending) means(s *slot) bool {
-	return s.Unit != nil && (e.Run == "" || s.Unit.Run == e.Run) && (!e.CutShort || !s.Lasting)
-}
-
-// leave settles a unit's state and leftovers, and gives the owner's staging back.
-func (t *Tree) leave(ctx context.Context, s *slot, p pending, e Ending) error {
-	u := s.Unit
-	if !e.LastSeen.IsZero() && !worktree.Ours(t.trusted, t.Root) {
-		later := slices.DeleteFunc(slices.Clone(p.uncommitted), func(path string) bool {
-			info, err := os.Lstat(filepath.Join(t.Root, path))
-			// If the clock was set back, times say nothing.
-			return err == nil && !info.ModTime().After(e.LastSeen) && e.LastSeen.Before(time.Now())
-		})
-		if err := t.work.HandOver(ctx, s.Baseline, later); err != nil {
-			return err
-		}
-		p.uncommitted = without(p.uncommitted, later)
-		u.Pending = p.all()
-	}
-	switch {
-	case len(u.Pending) > 0 && (u.State == Done || len(u.Reasons) == 0):
-		u.State, u.Reasons = Unverified, []string{cmp.Or(e.Why, "the gate did not run on its last changes")}
-	case len(u.Pending) == 0 && len(u.Attempts) == 0:
-		u.Reasons = []string{"no files changed"}
-	}
-	return errors.Join(t.noteLeftovers(ctx, s, p), t.work.Return(ctx, s.Baseline))
 }
 
 func owned(b *checkpoint.Baseline, paths []string) []string {

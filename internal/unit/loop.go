@@ -7,36 +7,8 @@ import (
 	"strings"
 
 	"agentrelay/internal/checkpoint"
-	"agentrelay/internal/gate"
 	"agentrelay/internal/worktree"
 )
-
-// Rehearse runs the gate on the tree as it is, as no part of a unit, and commits
-// nothing. The results are kept for the next unit to be compared with.
-func (t *Tree) Rehearse(ctx context.Context) (*gate.Evidence, error) {
-	unlock, err := t.exclusive(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer unlock()
-	a := &attempt{Tree: t}
-	if err := t.update(ctx, func(s *slot) error { return a.prepare(ctx, s) }); err != nil {
-		return nil, err
-	}
-	if a.passing != nil {
-		defer t.release(a.baseline)
-	}
-	if err := a.judge(ctx); err != nil {
-		return nil, err
-	}
-	e := a.found
-	e.Reference, e.Baseline.AlreadyFailing = true, nil
-	e.Decide()
-	return e.Brief(), t.update(ctx, func(s *slot) error {
-		s.Artefacts = t.remember(s.Artefacts, e.Artefacts)
-		return t.evidence.Save(e)
-	})
-}
 
 // Forget ends what is on record of an earlier worktree at the same path. It is for
 // one that has just been made.

@@ -37,10 +37,7 @@ func unsaved(skipped []snapshot.Skipped) (names []string) {
 }
 
 // Snapshots lists the tree's snapshots, newest first.
-func (t *Tree) Snapshots() ([]snapshot.Summary, error) {
-	list, err := t.snapshots.List()
-	return append([]snapshot.Summary{}, list...), err
-}
+func (t *Tree) Snapshots() ([]snapshot.Summary, error) { return t.snapshots.List() }
 
 // A Restoration says what to bring back.
 type Restoration struct {

@@ -4,32 +4,82 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
+	"agentrelay/internal/checkpoint"
+	"agentrelay/internal/repo"
 	"agentrelay/internal/state"
 )
 
-// handsOffFile exists from the start of a run's unit in the tree at root, until
-// something supervised may have used git's index or stash there. While it does,
-// whatever was staged or stashed is the owner's doing.
-func handsOffFile(dir state.Dir, root string) string {
-	return filepath.Join(slotsDir(dir), key(root)+".hands-off")
+// stagingFile exists while the owner's staging and stashing in the tree at root can be
+// told from the agent's: from the start of a run's unit, until the agent uses git in
+// a way that may reach any file. It lists the paths that the agent has staged, each
+// ended by a NUL.
+func stagingFile(dir state.Dir, root string) string {
+	return filepath.Join(slotsDir(dir), key(root)+".staging")
 }
 
-// AgentMayStage records that an agent may have used the index or the stash of the tree at root.
-func AgentMayStage(dir state.Dir, root string) {
-	_ = os.Remove(handsOffFile(dir, root)) // it is gone after the first time
+// WatchesStaging reports whether [Tree.AgentStages] has anything to do.
+func WatchesStaging(dir state.Dir, root string) bool {
+	_, err := os.Lstat(stagingFile(dir, root))
+	return err == nil
 }
 
-// watchStaging starts the record that [AgentMayStage] ends. If that fails, all
-// staging counts as the agent's.
-func (t *Tree) watchStaging() { _ = os.WriteFile(handsOffFile(t.trusted.State, t.Root), nil, 0o600) }
+// watchStaging starts the record. If that fails, all staging counts as the agent's.
+func (t *Tree) watchStaging() { _ = os.WriteFile(stagingFile(t.trusted.State, t.Root), nil, 0o600) }
+
+func (t *Tree) unwatchStaging() { _ = os.Remove(stagingFile(t.trusted.State, t.Root)) } // there may be none
+
+// handled returns the paths on record. ok is false if there is no record.
+func (t *Tree) handled() (paths repo.PathSet, ok bool) {
+	text, err := os.ReadFile(stagingFile(t.trusted.State, t.Root))
+	paths = repo.PathSet{}
+	for path := range strings.FieldsFuncSeq(string(text), func(r rune) bool { return r == 0 }) {
+		paths[repo.Path(path)] = true
+	}
+	return paths, err == nil
+}
+
+// AgentStages is told before the agent runs a git command that may stage or unstage
+// the files below paths. The root, ".", stands for anything, a stash included. How the
+// owner has staged those files until now is what they get back.
+func (t *Tree) AgentStages(ctx context.Context, paths []repo.Path) {
+	reach := repo.SetOf(paths...)
+	err := t.update(ctx, func(s *slot) error {
+		handled, ok := t.handled()
+		if !ok || s.Unit == nil || !slices.ContainsFunc(s.Baseline.Owned, func(o checkpoint.Owned) bool { return reach.Covers(o.Path) && !handled.Covers(o.Path) }) {
+			return errUnchanged
+		}
+		return t.work.FollowOwner(ctx, s.Baseline, handled)
+	})
+	if err != nil || reach["."] || t.noteHandled(paths) != nil {
+		t.unwatchStaging()
+	}
+}
+
+func (t *Tree) noteHandled(paths []repo.Path) error {
+	file, err := os.OpenFile(stagingFile(t.trusted.State, t.Root), os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = file.WriteString(strings.Join(repo.Strings(paths), "\x00") + "\x00")
+	return err
+}
 
 // followOwner keeps the staging and stashing that only the owner can have done.
 func (t *Tree) followOwner(ctx context.Context) error {
 	return t.update(ctx, func(s *slot) error {
-		if _, err := os.Lstat(handsOffFile(t.trusted.State, t.Root)); err != nil || s.Unit == nil || s.Unit.Run == "" || len(s.Baseline.Owned) == 0 {
+		handled, watched := t.handled()
+		if s.Unit == nil || s.Unit.Run == "" || len(s.Baseline.Owned) == 0 || !watched && len(s.Baseline.SetAside) == 0 {
 			return errUnchanged
 		}
-		return t.work.FollowOwner(ctx, s.Baseline)
+		if watched {
+			if err := t.work.FollowOwner(ctx, s.Baseline, handled); err != nil {
+				return err
+			}
+		}
+		return t.work.LeaveStashed(ctx, s.Baseline)
 	})
 }

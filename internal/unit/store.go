@@ -158,7 +158,7 @@ func write[T slot | Unit](path string, record *T, durable bool) error {
 
 // archive stores a unit that has ended.
 func archive(dir state.Dir, u *Unit) error {
-	return write(filepath.Join(dir.Units(), u.ID+".json"), u, !u.Idle())
+	return write(recordFile(dir, u.ID), u, !u.Idle())
 }
 
 // List returns every unit of a workspace, open or ended, oldest first. With an
@@ -182,15 +182,28 @@ func List(dir state.Dir) ([]*Unit, error) {
 
 // ListOpen is [List] for the open units alone, in no order.
 func ListOpen(dir state.Dir) (units []*Unit, err error) {
+	slots, err := openSlots(dir)
+	for _, s := range slots {
+		units = append(units, s.Unit)
+	}
+	return units, err
+}
+
+func openSlots(dir state.Dir) (slots []*slot, err error) {
 	for _, file := range records(slotsDir(dir)) {
 		s := &slot{}
 		if bad := read(file, s, &s.Version); bad != nil && !errors.Is(bad, fs.ErrNotExist) {
 			err = errors.Join(err, bad)
-		} else if s.Unit != nil {
-			units = append(units, s.Unit)
+		} else if s.Unit != nil && s.Baseline != nil {
+			slots = append(slots, s)
 		}
 	}
-	return units, err
+	return slots, err
+}
+
+// recordFile is where a unit that has ended is stored.
+func recordFile(dir state.Dir, id string) string {
+	return filepath.Join(dir.Units(), filepath.Base(id)+".json")
 }
 
 func records(dir string) []string {

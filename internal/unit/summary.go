@@ -33,6 +33,9 @@ func (o *Outcome) Summary() []string {
 		}
 	}
 	add("left out of the checkpoint", e.LeftOut)
+	if len(e.LeftOut) > 0 {
+		lines[len(lines)-1] += "; what is left out stays on disk, for the owner to look over and commit"
+	}
 	add("tests edited", e.EditedTests)
 	add("test set-up edited", e.EditedDefinitions)
 	if e.Baseline.Accepted {

@@ -133,15 +133,15 @@ func Branch(ctx context.Context, git *repo.Repo) string {
 }
 
 // Retire removes an agent's worktree and its branch, provided that it has no
-// uncommitted work and no commit beyond kept. It reports whether it did. Ignored
-// files go with it.
+// uncommitted work and no commit beyond kept, also in a submodule. It reports whether
+// it did. Ignored files go with it.
 func Retire(ctx context.Context, trusted *trust.Record, w Worktree, kept string) bool {
 	git, err := trusted.Repo(w.Root)
 	if err != nil || !Ours(trusted, w.Root) || Branch(ctx, git) != w.Branch {
 		return false
 	}
-	dirty, err := git.Output(ctx, "status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none")
-	if err != nil || len(dirty) > 0 {
+	listing, err := git.OwnIndex("").List(ctx)
+	if err != nil || len(listing.Items) > 0 || slices.ContainsFunc(listing.Nested, func(path repo.Path) bool { return unpublished(ctx, git, path) }) {
 		return false
 	}
 	// This fails unless the branch is still at kept.
@@ -149,6 +149,16 @@ func Retire(ctx context.Context, trusted *trust.Record, w Worktree, kept string)
 		return false
 	}
 	return remove(git) == nil
+}
+
+// unpublished reports whether a nested repository may hold the only copy of a commit.
+func unpublished(ctx context.Context, git *repo.Repo, path repo.Path) bool {
+	nested, ok := git.Nested(string(path))
+	if !ok {
+		return false
+	}
+	commit, err := nested.Line(ctx, "rev-list", "--max-count=1", "HEAD", "--branches", "--not", "--remotes", "--")
+	return err != nil || commit != ""
 }
 
 // remove deletes a worktree and git's record of it, as "git worktree remove"
