@@ -1,11 +1,6 @@
 package classify
 
-import (
-	"slices"
-	"strings"
-
-	"agentrelay/classify/action"
-)
+import "strings"
 
 // options is the set of shell options that are on.
 type options uint16
@@ -118,23 +113,4 @@ func (e *evaluator) shift(args list) outcome {
 	}
 	e.change().args = all.from(int(n.value))
 	return e.result(yes)
-}
-
-// getopts only decides the case in which there are no options.
-func (e *evaluator) getopts(args list) outcome {
-	if len(args.items) < 2 {
-		return e.result(no)
-	}
-	words := args.items[2:]
-	if len(words) == 0 {
-		words = e.s.args.items
-	}
-	if !slices.ContainsFunc(words, func(word string) bool { return strings.IndexAny(word, "-\x00") == 0 }) {
-		e.set(args.items[1], "?")
-		return e.result(no)
-	}
-	for _, name := range [...]string{args.items[1], "OPTARG", "OPTIND"} {
-		e.set(name, action.Unknown)
-	}
-	return e.result(maybe)
 }

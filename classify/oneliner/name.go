@@ -69,6 +69,10 @@ func (r *reader) callable(v value) bool {
 	return v.fn != nil || v.shape == named && r.Language.calls[v.ref] != nil
 }
 
+// methodMark starts the name that a method of the program is stored under, so
+// that it hides no function.
+const methodMark = "."
+
 // selector reads a member's name, and its arguments if it is called.
 func (r *reader) selector(c *cursor, of value) value {
 	if c.peek().kind != word {
@@ -76,6 +80,9 @@ func (r *reader) selector(c *cursor, of value) value {
 	}
 	name := r.name(c, c.take().token)
 	called := c.peek().kind == parens || r.Language.bareCalls && !c.is("=")
+	if own := r.vars[methodMark+name]; called && own.fn != nil && (of.from == "self" || of.from == "cls") {
+		return r.apply(c, own, nil)
+	}
 	if of.shape != named && called {
 		if method := r.method(of, name); method != "" {
 			return r.apply(c, value{shape: named, ref: method}, &of)

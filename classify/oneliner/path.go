@@ -74,6 +74,16 @@ func parent(c call) value {
 	return text(path.Dir(name))
 }
 
+// parents returns the folders above a path, nearest first.
+func parents(c call) value {
+	var all []value
+	for dir := resolves(c); action.Known(dir.text) && dir.text != "/" && len(all) < maxTargets; {
+		dir = parent(c.with(dir))
+		all = append(all, objectOf(pathType, dir.text))
+	}
+	return listOf(all)
+}
+
 func baseName(c call) value {
 	if len(c.file()) > maxPath {
 		return unknown

@@ -36,6 +36,7 @@ var python = sync.OnceValue(func() *Language {
 			"asyncio.subprocess": "asyncio",
 		}),
 		properties: table(map[string]effect{
+			"self cls":              gives(unknown),
 			"sys.stdin":             stdin,
 			"sys.argv":              func(c call) value { return arguments(c.Name)(c) },
 			"sys.executable":        gives(text("python3")),
@@ -44,6 +45,7 @@ var python = sync.OnceValue(func() *Language {
 			"os.curdir":             gives(text(".")),
 			"os.devnull":            gives(text("/dev/null")),
 			pathType + ".parent":    makes(pathType, func(c call) value { return parent(c.with(resolves(c))) }),
+			pathType + ".parents":   parents,
 			pathType + ".name":      baseName,
 			processType + ".stdout": plain,
 			repositoryType + ".git": makes(gitType, plain),
@@ -58,6 +60,7 @@ var python = sync.OnceValue(func() *Language {
 			"getattr":                           func(c call) value { return c.member(c.arg(0), c.arg(1).text) },
 			"str bytes compile textwrap.dedent": plain,
 			"list tuple sorted set asyncio.run": same,
+			"enumerate":                         entries,
 			"dict":                              collects,
 			"map":                               func(c call) value { return each(c.with(c.arg(1), c.arg(0))) },
 			"input":                             stdin,
@@ -167,7 +170,7 @@ func pythonDef(r *reader, c *cursor) value {
 	name := dotted(c)
 	params := r.parameters(c.take().inside)
 	if len(params) > 0 && (params[0].target.from == "self" || params[0].target.from == "cls") {
-		name = "" // a method hides no function
+		name, params = methodMark+name, params[1:]
 	}
 	r.declare(name, params, suite(c))
 	return unknown

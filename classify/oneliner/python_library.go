@@ -42,6 +42,8 @@ var pythonFiles = map[string]effect{
 	"shutil.chown numpy.{save,savetxt}": keeps,
 	"os.{mkdir,makedirs,chmod,lchmod,chown,lchown,utime,mkfifo}":                        keeps,
 	"pandas.read_{csv,table,json,fwf} numpy.{loadtxt,genfromtxt} linecache.getline{,s}": parses,
+	".to_{csv,json,excel,parquet,pickle} .savefig":                                      after(1, truncates),
+	"matplotlib.pyplot.savefig":                                                         truncates,
 	"configparser.{ConfigParser,RawConfigParser}":                                       gives(objectOf("<config>", action.Unknown)),
 	"<config>.read": after(1, forEach(reads)),
 	"fileinput.{input,FileInput}": func(c call) value {

@@ -3,8 +3,6 @@ package oneliner
 import (
 	"encoding/base64"
 	"os"
-	"slices"
-	"strconv"
 	"strings"
 
 	"agentrelay/classify/action"
@@ -23,6 +21,9 @@ var commonMethods = map[string]effect{
 	".{extend,concat}":                                                            concatenates,
 	".{each,forEach,map,flatMap}":                                                 each,
 	".{write,puts,print,end,writelines}":                                          outputs,
+	".{items,entries}":                                                            entries,
+	".keys":                                                                       column(0),
+	".values":                                                                     column(1),
 	".pipe":                                                                       pipes,
 	".{copy,to_a}":                                                                same,
 }
@@ -102,17 +103,6 @@ func replaces(c call) value {
 	return c.joinWith(c.arg(2).text, strings.SplitN(s, old, maxItems))
 }
 
-func pushes(c call) value { return c.extend(c.arg(0), c.from(1).args...) }
-
-// concatenates is Python's list.extend(list), and the concat of others.
-func concatenates(c call) value {
-	v := c.add(c.arg(0), c.arg(1))
-	if c.Language.lines {
-		c.set(c.arg(0).from, v)
-	}
-	return v
-}
-
 func expandsVariables(c call) value {
 	if len(c.file()) > maxPath {
 		return unknown
@@ -126,29 +116,6 @@ func expandsVariables(c call) value {
 		return v
 	})
 	return text(expanded)
-}
-
-// collects returns its arguments as one list or map, as dict() and Object.assign() do.
-func collects(c call) value {
-	var items []value
-	for _, arg := range c.args {
-		if arg.key != "" {
-			items = appendItem(items, arg)
-		} else {
-			items = appendItem(items, c.spreadOf(arg))
-		}
-	}
-	return listOf(items)
-}
-
-// slicesFrom is list.slice(start).
-func slicesFrom(c call) value {
-	all := c.arg(0)
-	start, err := strconv.Atoi(c.arg(1).text)
-	if err != nil || all.shape != list || len(c.args) != 2 || start < 0 || start > len(all.items) {
-		return derived(all)
-	}
-	return listOf(slices.Clip(all.items[start:]))
 }
 
 func decodesBase64(c call) value {

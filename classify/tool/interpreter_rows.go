@@ -18,6 +18,7 @@ func init() {
 			{Names: "eval", Run: func(c Call, a *Args) string {
 				return interpreter{c, oneliner.JavaScript()}.code("", a.Operand(0), a.From(1))
 			}},
+			{Names: "fmt", Options: "check:help", Operands: "write..."},
 			{Names: "publish deploy", Options: "dry-run:dry", Does: action.Publish, Detail: "publishes with Deno"},
 		}},
 		{
