@@ -3,7 +3,6 @@
 package check
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -70,7 +69,7 @@ func (c *Checker) decide(ctx context.Context, text, cwd string) judge.Verdict {
 	if filepath.IsAbs(cwd) {
 		request.Dir = filepath.Clean(cwd)
 	} else {
-		request.Dir = filepath.Join(request.Dir, cmp.Or(cwd, "."))
+		request.Dir = filepath.Join(request.Dir, cwd)
 	}
 	return c.judge.Decide(ctx, request)
 }

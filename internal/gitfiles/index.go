@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io/fs"
+	"iter"
 	"os"
 )
 
@@ -18,9 +19,11 @@ const (
 	flagsAt     = idAt + sha1.Size
 	nameAt      = flagsAt + 2
 
-	nameLength = 0x0fff
-	// Any of these marks a conflict, or an entry that git treats specially.
-	stage, extended, assumeValid = 0x3000, 0x4000, 0x8000
+	// The bits of the flags. A stage marks a conflict.
+	nameLength  = 0x0fff
+	stage       = 0x3000
+	extended    = 0x4000
+	assumeValid = 0x8000
 )
 
 // maxHashed is the largest file that is compared here rather than by git.
@@ -33,70 +36,89 @@ const maxHashed = 1 << 20
 // It gives false unless all are plain tracked files in an index of version 2 or
 // 3 with SHA-1 ids, which is git's default.
 func Edited(gitDir, root string, files []string) (edited []string, ok bool) {
-	index := readFile(gitDir+"/index", 1<<30)
-	if len(index) < indexHeader || string(index[:7]) != "DIRC\x00\x00\x00" || index[7] != 2 && index[7] != 3 {
-		return nil, false
-	}
 	wanted := map[string]bool{}
 	for _, file := range files {
 		wanted[file] = true
 	}
-	count, rest := binary.BigEndian.Uint32(index[8:]), index[indexHeader:]
-	for ; count > 0 && len(wanted) > 0; count-- {
-		var entry, name []byte
-		if entry, name, rest = cutEntry(rest); entry == nil {
-			return nil, false
-		}
+	for name, e := range entries(gitDir) {
 		if !wanted[string(name)] {
 			continue
 		}
-		delete(wanted, string(name))
-		same, ok := matchesEntry(root+"/"+string(name), entry)
-		if !ok {
+		same, ok := e.matches(root + "/" + string(name))
+		if !ok || e.flags()&(stage|extended) != 0 {
 			return nil, false
 		}
 		if !same {
 			edited = append(edited, string(name))
 		}
+		if delete(wanted, string(name)); len(wanted) == 0 {
+			return edited, true
+		}
 	}
-	return edited, len(wanted) == 0
+	return nil, false
 }
 
-// cutEntry takes the first entry off data. It gives nil for one that does not
-// add up, as with longer ids.
-func cutEntry(data []byte) (entry, name, rest []byte) {
-	if len(data) < nameAt+2 {
-		return nil, nil, nil
+// Unwatched returns the files marked assume-unchanged that have been edited all
+// the same. Git lists no change to them, and yet overwrites them. It finds none in
+// an index that [Edited] can't read.
+func Unwatched(gitDir, root string) (files []string) {
+	for name, e := range entries(gitDir) {
+		if e.flags()&assumeValid == 0 {
+			continue
+		}
+		if same, ok := e.matches(root + "/" + string(name)); ok && !same {
+			files = append(files, string(name))
+		}
 	}
-	flags, start := binary.BigEndian.Uint16(data[flagsAt:]), nameAt
-	if flags&extended != 0 {
-		start += 2
-	}
-	end := start + int(flags&nameLength)
-	next := (end + 8) &^ 7 // NULs pad it to a multiple of eight
-	if next > len(data) || data[end] != 0 {
-		return nil, nil, nil
-	}
-	return data[:start], data[start:end], data[next:]
+	return files
 }
 
-// matchesEntry compares a file's mode and bytes with an entry.
-func matchesEntry(file string, entry []byte) (same, ok bool) {
+// An entry is the part of an index's record that comes before the name.
+type entry []byte
+
+func (e entry) flags() uint16 { return binary.BigEndian.Uint16(e[flagsAt:]) }
+
+// entries yields each name with its entry. It stops at a record that does not add
+// up, as with longer ids.
+func entries(gitDir string) iter.Seq2[[]byte, entry] {
+	return func(yield func([]byte, entry) bool) {
+		index := readFile(gitDir+"/index", 1<<30)
+		if len(index) < indexHeader || string(index[:7]) != "DIRC\x00\x00\x00" || index[7] != 2 && index[7] != 3 {
+			return
+		}
+		count, data := binary.BigEndian.Uint32(index[8:]), index[indexHeader:]
+		for ; count > 0 && len(data) > nameAt; count-- {
+			flags, start := entry(data).flags(), nameAt
+			if flags&extended != 0 {
+				start += 2
+			}
+			end := start + int(flags&nameLength)
+			next := (end + 8) &^ 7 // NULs pad it to a multiple of eight
+			if next > len(data) || data[end] != 0 || !yield(data[start:end], data[:start]) {
+				return
+			}
+			data = data[next:]
+		}
+	}
+}
+
+// matches compares a file's mode and bytes with the entry. ok is false where only
+// git can tell.
+func (e entry) matches(file string) (same, ok bool) {
 	const regular, executable = 0o100000, 0o100
-	mode := binary.BigEndian.Uint32(entry[modeAt:])
+	mode := binary.BigEndian.Uint32(e[modeAt:])
 	info, err := os.Lstat(file)
 	switch {
-	case err != nil || !info.Mode().IsRegular() || mode&^0o777 != regular,
-		binary.BigEndian.Uint16(entry[flagsAt:])&(stage|extended|assumeValid) != 0:
+	case err != nil || !info.Mode().IsRegular() || mode&^0o777 != regular:
 		return false, false
 	case info.Mode()&executable != fs.FileMode(mode)&executable:
 		return false, true
 	case info.Size() > maxHashed:
 		// Git records the size 0 for a file that it has not looked at yet.
-		size := binary.BigEndian.Uint32(entry[sizeAt:])
+		size := binary.BigEndian.Uint32(e[sizeAt:])
 		return false, size != 0 && size != uint32(info.Size())
 	}
 	content := readFile(file, maxHashed)
 	id := sha1.Sum(append(fmt.Appendf(nil, "blob %d\x00", len(content)), content...))
-	return bytes.Equal(id[:], entry[idAt:flagsAt]) && int64(len(content)) == info.Size(), true
+	return bytes.Equal(id[:], e[idAt:flagsAt]) && int64(len(content)) == info.Size(), true
 }

@@ -158,6 +158,18 @@ func TestEarlierCommandsOfTheLineCount(t *testing.T) {
 	f.expect(j, nil, map[string]string{"git stash && git stash pop && git checkout README.md": "allow"})
 }
 
+func TestEditsThatGitIsToldToOverlookAreWorkToo(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.sh(`git stash -q && git update-index --assume-unchanged src/app.py README.md && echo 1 >>src/app.py`)
+	f.expect(judge.New(f.record("")), nil, map[string]string{
+		"git checkout src/app.py":     "git-discard",
+		"git reset --hard":            "git-discard",
+		"git stash && git checkout .": "git-discard",
+		"git checkout README.md web":  "allow",
+	})
+}
+
 func TestNoSecretIsTooDeepToFind(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)

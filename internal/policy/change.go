@@ -34,14 +34,14 @@ func parseChange(code string) change {
 
 // indexed returns the change after a command that stages, unstages or untracks it.
 func (was change) indexed(g *action.Git) change {
+	whole := !g.Partial && !slices.ContainsFunc(g.Paths, hasHole)
 	switch {
 	case g.Op == action.StageFiles && (g.Untracked || !was.untracked):
-		whole := !g.Partial && !slices.ContainsFunc(g.Paths, hasHole)
 		return change{staged: true, unstaged: !whole, added: was.added || was.untracked}
 	case g.Op == action.StageFiles || was.untracked:
 		return was
 	case was.added:
-		return change{untracked: true, staged: g.Partial || slices.ContainsFunc(g.Paths, hasHole)}
+		return change{untracked: true, staged: !whole}
 	case g.Op == action.UntrackFiles:
 		return change{untracked: true, staged: true}
 	}
