@@ -19,20 +19,19 @@ const (
 	stallLimit = time.Minute
 	// pauseLimit is how long it may pause in a greeting or a frame. It is then told to ask again.
 	pauseLimit = wire.Patience * time.Second
-	// heartbeat is how often a waiting client hears that the daemon is alive.
-	heartbeat = wire.Patience * time.Second / 5
 )
 
 // A client is one admitted connection.
 type client struct {
-	conn *net.UnixConn
-	in   *bufio.Reader
-	door door
-	pid  int
+	conn  *net.UnixConn
+	in    *bufio.Reader
+	door  door
+	pid   int
+	heart *heart
 
 	mu sync.Mutex
-	// beat is the heartbeat of the request in hand, or nil.
-	beat *time.Timer
+	// waiting is set from the start of work on a request until its last frame.
+	waiting bool
 }
 
 var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 16<<10) }}
@@ -52,7 +51,7 @@ func growStack(fill bool) {
 func (s *Server) serve(conn *net.UnixConn, d door) {
 	defer conn.Close()
 	growStack(false)
-	c := &client{conn: conn, door: d, in: readers.Get().(*bufio.Reader)}
+	c := &client{conn: conn, door: d, heart: &s.heart, in: readers.Get().(*bufio.Reader)}
 	defer readers.Put(c.in)
 	c.in.Reset(conn)
 	var err error
@@ -130,7 +129,8 @@ func (s *Server) enter(c *client) bool {
 func (c *client) startBeat() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.beat = time.AfterFunc(heartbeat, func() { c.send(wire.KindWorking, nil) })
+	c.waiting = true
+	c.heart.keep(c)
 }
 
 func (s *Server) serveVerdict(c *client, body []byte) bool {
@@ -162,9 +162,8 @@ func (s *Server) serveVerdict(c *client, body []byte) bool {
 func (c *client) send(kind wire.Kind, body []byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.beat != nil {
+	if c.waiting {
 		c.write(kind, body)
-		c.beat.Reset(heartbeat)
 	}
 }
 
@@ -173,10 +172,8 @@ func (c *client) finish(kind wire.Kind, body []byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.write(kind, body)
-	if c.beat != nil {
-		c.beat.Stop()
-		c.beat = nil
-	}
+	c.waiting = false
+	c.heart.drop(c)
 }
 
 func (c *client) fail(err error) {

@@ -54,6 +54,7 @@ type Server struct {
 	// busy is read-locked by each request, so that leaving waits for them.
 	busy     sync.RWMutex
 	requests atomic.Uint64
+	heart    heart
 	// resting calls [rest] once requests have ceased.
 	resting *time.Timer
 }
