@@ -61,6 +61,13 @@ func TestFilesAsPeopleSaveThemReadAlike(t *testing.T) {
 	}
 }
 
+func TestPatternsMayStartWithADot(t *testing.T) {
+	got, err := Parse([]byte(`guards: {forbid_path: [./secrets/, "!./secrets/a", .keys/]}`))
+	if want := []string{"/secrets/", "!/secrets/a", ".keys/"}; err != nil || !reflect.DeepEqual(got.Guards.ForbidPath, want) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 func TestEmptyFilesAreTheDefaults(t *testing.T) {
 	for _, text := range []string{"", "# nothing\n", "---\n", "guards:\n  forbid_path:\n    # - old/\nnetwork:\n"} {
 		if got, err := Parse([]byte(text)); err != nil || !reflect.DeepEqual(got, Default()) {
@@ -89,7 +96,17 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 		{"guards:\n\tpush: never", 2, "tab"},
 		{"network:\n  allow:", 2, "no value"},
 		{"network:\n  allow:\n    - a.example\n    - https://b.example/", 4, "not a host"},
-		{"network:\n  allow: a.example, b.example", 2, "not a host"},
+		{"network:\n  allow: a.example b.example", 2, "not a host"},
+		{"guards:\n  forbid_path: secrets/, keys/", 2, "one item"},
+		{"guards:\n  forbid_path:\n    -secrets/\n    -keys/", 3, "one item"},
+		{"guards:\n  forbid_cmd: |\n    make deploy\n    make ship", 2, "one item"},
+		{"guards:\n  forbid_path: [a, “*.pem”]", 2, "curly"},
+		{"guards:\n  forbid_path:\n    - a\n    - a/./secrets", 4, "match nothing"},
+		{"guards: {forbid_path: [../keys]}", 1, "match nothing"},
+		{`guards: {forbid_path: [config\prod.json]}`, 1, "backslash"},
+		{"guards: {writable: [$HOME/data]}", 1, "write ~"},
+		{"agent: claude | tee log", 1, "plain list of words"},
+		{"validators:\n  - run: x\n    timeout: 0", 3, "above zero"},
 		{"network:\n  allow:\n    - localhost: 5432", 3, "single value"},
 		{"guards: {disable: [git-psuh]}", 1, `did you mean "git-push"`},
 		{"guards: {push: always}", 1, "never, verified"},

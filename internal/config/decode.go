@@ -5,107 +5,105 @@ import (
 	"encoding"
 	"errors"
 	"fmt"
-	"io"
 	"reflect"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
-	"gopkg.in/yaml.v3"
+	"agentrelay/internal/yamltree"
 )
 
-// A decoder fills a Config from YAML nodes. yaml's own decoder drops too much
-// in silence: tags, null items and later documents.
+// A decoder fills a Config from YAML, and passes over nothing.
 type decoder struct {
 	// lines gives the line of each value, by a key such as "network.allow[2]".
 	lines map[string]int
 }
 
 func (d *decoder) document(text []byte, into *Config) error {
-	stream := yaml.NewDecoder(bytes.NewReader(text))
-	var first yaml.Node
-	if err := stream.Decode(&first); errors.Is(err, io.EOF) {
+	documents, err := yamltree.Parse(text)
+	if fault, ok := errors.AsType[*yamltree.Error](err); ok {
+		return syntaxError(text, fault.Line, fault.Cause)
+	}
+	documents = slices.DeleteFunc(documents, func(d yamltree.Document) bool { return d.Root.IsNull() })
+	switch len(documents) {
+	case 0:
 		return nil
-	} else if err != nil {
-		return syntaxError(text, err)
+	case 1:
+		return d.value(documents[0].Root, reflect.ValueOf(into).Elem(), "")
 	}
-	for {
-		var next yaml.Node
-		switch err := stream.Decode(&next); {
-		case errors.Is(err, io.EOF):
-			return d.value(first.Content[0], reflect.ValueOf(into).Elem(), "")
-		case err != nil:
-			return syntaxError(text, err)
-		case next.Content[0].Tag != "!!null":
-			return errorAt(next.Line, "a second document starts here; remove the --- and merge the two")
-		}
-	}
+	return errorAt(documents[1].Line, "a second document starts here; remove the --- and merge the two")
 }
 
-func (d *decoder) value(node *yaml.Node, into reflect.Value, key string) error {
+func (d *decoder) value(node yamltree.Node, into reflect.Value, key string) error {
 	d.lines[key] = node.Line
-	if node.Kind == yaml.AliasNode {
-		node = node.Alias
-	}
-	_, isText := into.Addr().Interface().(encoding.TextUnmarshaler)
 	switch {
-	case node.Style&yaml.TaggedStyle != 0:
-		return errorAt(node.Line, "%s: YAML reads %s as a tag; put the value in quotes", key, node.Tag)
-	case node.Tag == "!!null":
+	case node.Tag() != "":
+		return errorAt(node.Line, "%s: YAML reads %s as a tag; put the value in quotes", key, node.Tag())
+	case node.IsNull():
 		if into.Kind() == reflect.Struct || into.IsZero() {
 			return nil
 		}
 		return errorAt(node.Line, "%s has no value; give it one ([] is an empty list), or remove the key to get the default", key)
 	case into.Kind() == reflect.Struct:
 		return d.section(node, into, key)
-	case into.Kind() == reflect.Slice && !isText:
+	case isList(into):
 		return d.list(node, into, key)
-	case node.Kind != yaml.ScalarNode:
+	case !node.IsScalar():
 		return errorAt(node.Line, "%s takes a single value; if it holds a colon or a bracket, put it in quotes", key)
+	case strings.IndexAny(node.Text(), "“”„‘’") == 0:
+		return errorAt(node.Line, "%s: YAML takes curly quotes for part of the value; type straight ones", key)
 	}
-	if err := setScalar(into, node.Value); err != nil {
+	if err := setScalar(into, node.Text()); err != nil {
 		return errorAt(node.Line, "%s: %v", key, err)
 	}
 	return nil
 }
 
-func (d *decoder) section(node *yaml.Node, into reflect.Value, key string) error {
+func isList(field reflect.Value) bool {
+	_, isText := field.Addr().Interface().(encoding.TextUnmarshaler)
+	return field.Kind() == reflect.Slice && !isText
+}
+
+func (d *decoder) section(node yamltree.Node, into reflect.Value, key string) error {
 	names := make([]string, into.NumField())
 	for i := range names {
 		names[i] = into.Type().Field(i).Tag.Get("yaml")
 	}
-	if node.Kind != yaml.MappingNode {
+	if !node.IsMapping() {
 		return errorAt(node.Line, "expected `key: value` lines here, with the keys %s", strings.Join(names, ", "))
 	}
-	for pair := range slices.Chunk(node.Content, 2) {
-		name := pair[0]
-		child := strings.TrimPrefix(key+"."+name.Value, ".")
-		field := slices.Index(names, name.Value)
+	for name, value := range node.Pairs() {
+		child := strings.TrimPrefix(key+"."+name.Text(), ".")
+		field := slices.Index(names, name.Text())
 		if field < 0 {
-			return errorAt(name.Line, "unknown key %q; %s", child, suggestKey(name.Value, names))
+			return errorAt(name.Line, "unknown key %q; %s", child, suggestKey(name.Text(), names))
 		}
 		if line, seen := d.lines[child]; seen {
 			return errorAt(name.Line, "%s is already set at line %d; merge the two", child, line)
 		}
-		if err := d.value(pair[1], into.Field(field), child); err != nil {
+		if isList(into.Field(field)) && meantAsSeveral(name, value) {
+			return errorAt(value.Line, "%s: YAML reads this as one item; write [a, b], or start each line with a dash and a space", child)
+		}
+		if err := d.value(value, into.Field(field), child); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// meantAsSeveral reports whether a single value looks like a list that lacks its
+// brackets or dashes. As one pattern, it would forbid nothing.
+func meantAsSeveral(key, value yamltree.Node) bool {
+	return value.IsScalar() && !value.IsNull() && !value.IsQuoted() && (value.Line > key.Line || strings.ContainsAny(value.Text(), ",\n"))
+}
+
 // list reads a sequence, or a single value as a list of one.
-func (d *decoder) list(node *yaml.Node, into reflect.Value, key string) error {
-	items := node.Content
-	if node.Kind != yaml.SequenceNode {
-		items = []*yaml.Node{node}
-	}
+func (d *decoder) list(node yamltree.Node, into reflect.Value, key string) error {
+	items := node.Items()
 	into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
 	for i, item := range items {
-		blank := item.Kind == yaml.ScalarNode && item.Style&yaml.TaggedStyle == 0 && strings.TrimSpace(item.Value) == ""
-		if blank || item.Tag == "!!null" {
-			return errorAt(item.Line, "%s has an empty item; remove it, or put it in quotes if you meant the text %q", key, item.Value)
+		if item.IsNull() || item.IsScalar() && item.Tag() == "" && strings.TrimSpace(item.Text()) == "" {
+			return errorAt(item.Line, "%s has an empty item; remove it, or put it in quotes if you meant the text %q", key, item.Text())
 		}
 		if err := d.value(item, into.Index(i), itemKey(key, i)); err != nil {
 			return err
@@ -116,14 +114,8 @@ func (d *decoder) list(node *yaml.Node, into reflect.Value, key string) error {
 
 func itemKey(list string, i int) string { return fmt.Sprintf("%s[%d]", list, i) }
 
-// syntaxError restates yaml's error with a line and a way out.
-func syntaxError(text []byte, err error) error {
-	parts := regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`).FindStringSubmatch(err.Error())
-	if parts == nil {
-		return errorAt(1, "%v", err)
-	}
-	line, _ := strconv.Atoi(parts[1])
-	cause := parts[2]
+// syntaxError restates a fault in the YAML with its true line and a way out.
+func syntaxError(text []byte, line int, cause string) error {
 	find := func(pattern string) bool {
 		at := regexp.MustCompile(pattern).FindIndex(text)
 		if at != nil {

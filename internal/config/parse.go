@@ -14,6 +14,8 @@ import (
 	"strings"
 	"syscall"
 	"unicode"
+
+	"agentrelay/internal/lazy"
 )
 
 // MaxSize is the size of the largest config, in bytes.
@@ -58,8 +60,15 @@ func Parse(text []byte) (*Config, error) {
 	if err := d.document(text, c); err != nil {
 		return nil, err
 	}
+	anchor(c.Guards.ForbidPath)
+	anchor(c.Guards.AllowPath)
 	if err := cmp.Or(
 		d.validators(c.Validators),
+		d.agent(c.Agent),
+		d.each("guards.forbid_path", c.Guards.ForbidPath, checkPattern),
+		d.each("guards.allow_path", c.Guards.AllowPath, checkPattern),
+		d.each("guards.writable", c.Guards.Writable, checkFolder),
+		d.each("isolation.readable", c.Isolation.Readable, checkFolder),
 		d.each("network.allow", c.Network.Allow, CheckHost),
 		d.each("isolation.pass_env", c.Isolation.PassEnv, checkVariable),
 	); err != nil {
@@ -77,6 +86,9 @@ func (d *decoder) validators(list []Validator) error {
 			return errorAt(line, "this validator runs nothing; add `run: COMMAND`")
 		}
 		v.Name = cmp.Or(v.Name, strings.TrimSpace(v.Run))
+		if line, given := d.lines[itemKey("validators", i)+".timeout"]; given && v.Timeout == 0 {
+			return errorAt(line, "a validator's timeout must be above zero; write it like 30m, or remove the key")
+		}
 		v.Timeout = cmp.Or(v.Timeout, DefaultTimeout)
 		if named[v.Name] {
 			return errorAt(line, "two validators are named %q; rename one", v.Name)
@@ -86,11 +98,50 @@ func (d *decoder) validators(list []Validator) error {
 	return nil
 }
 
+func (d *decoder) agent(command string) error {
+	if err := new(Words).UnmarshalText([]byte(command)); err != nil {
+		return errorAt(d.lines["agent"], "agent: %v", err)
+	}
+	return nil
+}
+
 func (d *decoder) each(key string, list []string, check func(string) error) error {
 	for i, item := range list {
 		if err := check(item); err != nil {
 			return errorAt(d.lines[itemKey(key, i)], "%s: %v", key, err)
 		}
+	}
+	return nil
+}
+
+var (
+	dotted  = lazy.Regexp(`(^!?|/)\.\.?/`)
+	windows = lazy.Regexp(`\\(\w|$)`)
+)
+
+// anchor spells "./name" as gitignore does.
+func anchor(patterns []string) {
+	for i, pattern := range patterns {
+		if strings.HasPrefix(strings.TrimPrefix(pattern, "!"), "./") {
+			patterns[i] = strings.Replace(pattern, "./", "/", 1)
+		}
+	}
+}
+
+// checkPattern rejects the ways to write a path that, as a pattern, match nothing.
+func checkPattern(pattern string) error {
+	if dotted().MatchString(pattern) {
+		return fmt.Errorf("%q would match nothing; write it without dots, from the top of the project, ~/ or /", pattern)
+	}
+	return checkFolder(pattern)
+}
+
+func checkFolder(path string) error {
+	switch {
+	case windows().MatchString(path):
+		return fmt.Errorf("%q has a backslash; separate folders with /", path)
+	case strings.HasPrefix(path, "$HOME") || strings.HasPrefix(path, "${"):
+		return fmt.Errorf("%q holds a variable, which is not expanded; write ~ for the home folder", path)
 	}
 	return nil
 }

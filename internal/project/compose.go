@@ -6,9 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"gopkg.in/yaml.v3"
-
 	"agentrelay/internal/lazy"
+	"agentrelay/internal/yamltree"
 )
 
 // A Port is a TCP port that a compose service publishes on this machine.
@@ -21,16 +20,11 @@ type Port struct {
 func publishedPorts(f files) []Port {
 	var ports []Port
 	for _, suffix := range []string{"", ".override"} {
-		var compose struct {
-			Services map[string]struct{ Ports []mapping }
-		}
 		text := f.first("compose"+suffix+".yaml", "compose"+suffix+".yml", "docker-compose"+suffix+".yaml", "docker-compose"+suffix+".yml")
-		_ = yaml.Unmarshal([]byte(text), &compose) // the services that did decode still count
-		for name, service := range compose.Services {
-			for _, m := range service.Ports {
-				for _, number := range m.numbers() {
-					ports = append(ports, Port{number, name})
-				}
+		documents, _ := yamltree.Parse([]byte(text)) // a broken file has none
+		for _, document := range documents {
+			for name, service := range document.Root.Get("services").Pairs() {
+				ports = append(ports, servicePorts(name.Text(), service)...)
 			}
 		}
 	}
@@ -38,28 +32,34 @@ func publishedPorts(f files) []Port {
 	return slices.CompactFunc(ports, func(a, b Port) bool { return a.Number == b.Number })
 }
 
-// A mapping is one entry under a service's ports, in the long or the short syntax.
-type mapping struct{ Published, Protocol string }
+func servicePorts(name string, service yamltree.Node) (ports []Port) {
+	for _, entry := range service.Get("ports").Items() {
+		for _, number := range readMapping(entry).numbers() {
+			ports = append(ports, Port{number, name})
+		}
+	}
+	return ports
+}
 
-func (m *mapping) UnmarshalYAML(node *yaml.Node) error {
-	if node.Kind != yaml.ScalarNode {
-		type long mapping
-		return node.Decode((*long)(m))
-	}
+// A mapping is one entry under a service's ports.
+type mapping struct{ published, protocol string }
+
+// readMapping takes the long syntax or the short one.
+func readMapping(entry yamltree.Node) mapping {
 	// [ADDRESS:][HOST:]CONTAINER[/PROTOCOL]. With no HOST, Docker picks a port at random.
-	short, protocol, _ := strings.Cut(withDefaults(node.Value), "/")
+	short, protocol, _ := strings.Cut(withDefaults(entry.Text()), "/")
 	if parts := strings.Split(short, ":"); len(parts) > 1 {
-		*m = mapping{parts[len(parts)-2], protocol}
+		return mapping{parts[len(parts)-2], protocol}
 	}
-	return nil
+	return mapping{withDefaults(entry.Get("published").Text()), entry.Get("protocol").Text()}
 }
 
 func (m mapping) numbers() []int {
 	const longestRange = 16
-	from, to, _ := strings.Cut(withDefaults(m.Published), "-")
+	from, to, _ := strings.Cut(m.published, "-")
 	first, _ := strconv.ParseUint(from, 10, 32) // 0 if it is no number
 	last, _ := strconv.ParseUint(cmp.Or(to, from), 10, 32)
-	if first == 0 || last > 65535 || last-first >= longestRange || cmp.Or(m.Protocol, "tcp") != "tcp" {
+	if first == 0 || last > 65535 || last-first >= longestRange || cmp.Or(m.protocol, "tcp") != "tcp" {
 		return nil
 	}
 	var numbers []int

@@ -7,8 +7,11 @@ import (
 	"encoding/json"
 	"io/fs"
 	"os"
-	"slices"
+	"path"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"agentrelay/internal/config"
 	"agentrelay/internal/lazy"
@@ -60,10 +63,10 @@ func Detect(root string) Facts {
 
 func golang(f files) (test, setup string) {
 	switch {
+	case f.has("go.work"):
+		return "go test $(go list -m -f '{{.Path}}/...')", ""
 	case f.has("go.mod"):
 		return "go test ./...", ""
-	case f.has("go.work"):
-		return "go test $(go list -m -f '{{.Dir}}/...')", ""
 	}
 	return "", ""
 }
@@ -85,7 +88,7 @@ func node(f files) (test, setup string) {
 		Dependencies    map[string]json.RawMessage
 		DevDependencies map[string]json.RawMessage
 	}
-	if json.Unmarshal([]byte(strings.TrimPrefix(f.text("package.json"), "\ufeff")), &manifest) != nil {
+	if json.Unmarshal([]byte(f.text("package.json")), &manifest) != nil {
 		return "", ""
 	}
 	manager, _, _ := strings.Cut(manifest.PackageManager, "@")
@@ -97,7 +100,7 @@ func node(f files) (test, setup string) {
 		classic := strings.Contains(f.text("yarn.lock"), "yarn lockfile v1")
 		test, setup = "yarn test", "yarn install"+when(classic, " --frozen-lockfile")+when(!classic && f.has("yarn.lock"), " --immutable")
 	case uses("bun", "bun.lock", "bun.lockb"):
-		test, setup = "bun run test", "bun install --frozen-lockfile"
+		test, setup = "bun run test", "bun install"+when(f.has("bun.lock", "bun.lockb"), " --frozen-lockfile")
 	case f.has("package-lock.json", "npm-shrinkwrap.json"):
 		setup = "npm ci"
 	case len(manifest.Dependencies)+len(manifest.DevDependencies) > 0:
@@ -119,10 +122,28 @@ func python(f files) (test, setup string) {
 		test, setup = "uv run"+when(!named, " --with pytest")+" pytest", "uv sync"+when(f.has("uv.lock"), " --frozen")
 	case f.has("poetry.lock"):
 		test, setup = "poetry run pytest", "poetry install"
+	case f.has("Pipfile.lock"):
+		test, setup = "pipenv run pytest", "pipenv sync --dev"
 	default:
-		test = "python3 -m pytest"
+		test, setup = virtualEnv(f)
 	}
 	return when(hasTests, test), setup
+}
+
+// virtualEnv gives the commands for a project with no package manager but pip. Its
+// dependencies are in a virtual environment at the top, if it has one.
+func virtualEnv(f files) (test, setup string) {
+	found := f.glob(".venv/pyvenv.cfg", "venv/pyvenv.cfg", "env/pyvenv.cfg")
+	if len(found) == 0 {
+		return "python3 -m pytest", ""
+	}
+	env := path.Dir(found[0])
+	setup = "python3 -m venv " + env + " && " + env + "/bin/python -m pip install pytest"
+	for _, list := range f.glob("requirements.txt", "requirements[-_]dev.txt", "requirements[-_]test.txt", "dev-requirements.txt") {
+		setup += " -r " + list
+	}
+	isPackage := f.has("setup.py") || strings.Contains(f.text("pyproject.toml"), "[project]")
+	return env + "/bin/python -m pytest", setup + when(isPackage, " -e '.[dev,test]'")
 }
 
 var testTarget = lazy.Regexp(`(?m)^(?:[\w.-]+ +)*(test|check)(?: +[\w.-]+)* *::?(?:[^=:]|$)`)
@@ -145,13 +166,16 @@ func when(condition bool, text string) string {
 // files is the root of a project.
 type files struct{ fs.FS }
 
-// has reports whether any of the patterns matches a file.
-func (f files) has(patterns ...string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
+// glob returns the files that match each of the patterns in turn.
+func (f files) glob(patterns ...string) (found []string) {
+	for _, pattern := range patterns {
 		matches, _ := fs.Glob(f, pattern) // the patterns are well formed
-		return len(matches) > 0
-	})
+		found = append(found, matches...)
+	}
+	return found
 }
+
+func (f files) has(patterns ...string) bool { return len(f.glob(patterns...)) > 0 }
 
 // text returns a regular file's content, or "" if there is none or far too much.
 func (f files) text(name string) string {
@@ -160,6 +184,7 @@ func (f files) text(name string) string {
 		return ""
 	}
 	data, _ := fs.ReadFile(f, name) // unreadable is as good as missing
+	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return string(data)
 }
 

@@ -47,6 +47,14 @@ func TestCommands(t *testing.T) {
 		{[]string{"pyproject.toml", "[project]"}, "", ""},
 		{[]string{"pyproject.toml", `dev = ["pytest"]`, "uv.lock", "x"}, "test=uv run pytest", "uv sync --frozen"},
 		{[]string{"tests/test_a.py", "", "uv.lock", "x"}, "test=uv run --with pytest pytest", "uv sync --frozen"},
+		{
+			[]string{"venv/pyvenv.cfg", "x", "requirements.txt", "\xff\xfep\x00y\x00t\x00e\x00s\x00t\x00", "setup.py", "x"}, "test=venv/bin/python -m pytest",
+			"python3 -m venv venv && venv/bin/python -m pip install pytest -r requirements.txt -e '.[dev,test]'",
+		},
+		{[]string{"test_a.py", "", "Pipfile.lock", "{}"}, "test=pipenv run pytest", "pipenv sync --dev"},
+		{[]string{"go.mod", "module x", "go.work", "use ./y"}, "test=go test $(go list -m -f '{{.Path}}/...')", ""},
+		{[]string{"Cargo.toml", "\ufeff[workspace]\r\n"}, "test=cargo test --workspace", ""},
+		{[]string{"Makefile", "\ufefftest:\r\n"}, "test=make test", ""},
 		{[]string{"Makefile", "check:\ntest:\n"}, "test=make test", ""},
 		{[]string{"Makefile", "test := 1\n.PHONY: test\nunit-test:\n"}, "", ""},
 		{[]string{"go.mod", "module x", "package.json", scripts, "package-lock.json", "{}"}, "go=go test ./...;node=npm test", "npm ci"},
@@ -68,6 +76,7 @@ x-base: &base
   ports: ["[::1]:6001:6001"]
 services:
   broken: {ports: 7}
+  loop: &loop {<<: [*loop, *loop]}
   merged: {<<: *base}
   db:
     ports: [5432:5432, 3000, "127.0.0.1::5000", "53:53/udp", "${PORT}:80", "1-65535:1-65535", "70000:1"]
