@@ -2,12 +2,10 @@
 # Every hook in its folder reads this file, so $0 is that hook. The prefix keeps
 # these names from changing a variable that the owner's hook inherits.
 ar_name=${0##*/} ar_ours=${0%/*} ar_common=${0%/agentrelay/*} ar_shim=@SHIM@
+ar_survey=$ar_common/agentrelay/survey.json
 
-# ar_intact succeeds if no other installer has taken the place of the guard $1.
-ar_intact() {
-	[ -x "$ar_ours/$1" ] && { read -r ar_line && read -r ar_line; } <"$ar_ours/$1" &&
-		[ "${ar_line%%,*}" = "# Written by AgentRelay" ]
-}
+# ar_intact succeeds if nobody has touched the guard $1 since the last repair.
+ar_intact() { [ -x "$ar_ours/$1" ] && [ ! -e "$ar_ours/$1.old" ] && [ ! "$ar_ours/$1" -nt "$ar_survey" ]; }
 
 # ar_lacks succeeds if the owner has the hook $1 and git would not run it.
 ar_lacks() { [ -x "$ar_hooks/$1" ] && [ ! -e "$ar_ours/$1" ]; }
@@ -45,7 +43,7 @@ esac
 ar_hooks=@HOOKS@ ar_known=@KNOWN@
 [ "$ar_common" = "$ar_known" ] || ar_known=
 for ar_file in @WATCHED@; do
-	[ "$ar_file" -nt "$ar_common/agentrelay/survey.json" ] && ar_known=
+	[ "$ar_file" -nt "$ar_survey" ] && ar_known=
 done
 if [ -z "$ar_known" ]; then
 	ar_hooks=$ar_common/hooks

@@ -44,15 +44,18 @@ func planHooks(ctx context.Context, r *trust.Record) ([]step, error) {
 	home := adoptiveHome(f, dirs[0])
 	wanted := wantedHooks(f, dirs)
 	wanted["pre-push"] = pushHook(pushInterpreter(r))
-	return slices.Concat(
+	steps := slices.Concat(
 		wantFile("", f.script(), script(r, s), 0o644),
 		wantShortcut(r, s),
 		wantOwners(f, dirs[0]),
 		wantEntries(f.hooks(), wanted, home),
 		wantLink("", f.detour(), "../hooks"),
-		// The hooks trust what they were told of the survey while its file is the newest.
-		s.save(),
-	), nil
+	)
+	// The hooks trust what they were told, and each other, while the survey's file is the newest.
+	if len(steps) > 0 || !s.cached {
+		steps = append(steps, step{do: s.save})
+	}
+	return steps, nil
 }
 
 // planMoved writes the hooks for a repository that is moved or copied.

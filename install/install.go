@@ -43,7 +43,7 @@ type planner func(context.Context, *trust.Record) ([]step, error)
 // Ensure installs whatever is missing, displaced or out of date. When nothing is,
 // it only reads a few small files: it starts no process and takes no lock.
 func Ensure(ctx context.Context, r *trust.Record) (Changes, error) {
-	return converge(ctx, r, planShims, planInterpreter, planDisplaced, planHooks, planMoved, planInclude, planAgents)
+	return converge(ctx, r, planShims, planInterpreter, planDisplaced, planMoved, planHooks, planInclude, planAgents)
 }
 
 // EnsureHooks is [Ensure] for the git hooks alone.

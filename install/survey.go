@@ -128,18 +128,12 @@ func isOurConfig(file string) bool {
 	return strings.HasSuffix(strings.TrimSuffix(file, ".pinned"), "/agentrelay/config") || strings.HasSuffix(file, "/agentrelay/hooks/pre-push.old")
 }
 
-// save returns the step, if one is needed, that caches the survey.
-func (s *survey) save() []step {
-	if s.cached {
-		return nil
+func (s *survey) save() error {
+	data, err := exact.Marshal(s)
+	if err != nil {
+		return err
 	}
-	return []step{{do: func() error {
-		data, err := exact.Marshal(s)
-		if err != nil {
-			return err
-		}
-		return writeFile(folderIn(s.CommonDir).survey(), data, 0o644)
-	}}}
+	return writeFile(folderIn(s.CommonDir).survey(), data, 0o644)
 }
 
 // holdsFor returns the git folder whose every tree and branch has the first of
