@@ -7,7 +7,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"agentrelay/internal/words"
-	shellwords "agentrelay/internal/words"
 )
 
 func (e *evaluator) setAlias(name string, text *string) {
@@ -51,16 +50,16 @@ func (e *evaluator) hash(args list) outcome {
 
 // aliased evaluates a command with and without the alias for its first word.
 // Whether that applies depends on the shell, its options and the line breaks.
-func (e *evaluator) aliased(first *syntax.Word, words list) outcome {
-	name := words.items[0]
+func (e *evaluator) aliased(first *syntax.Word, command list) outcome {
+	name := command.items[0]
 	alias := e.s.aliases.get(name)
 	if alias == nil || first.Lit() != name || slices.Contains(e.aliasing, name) {
-		return e.dispatch(words)
+		return e.dispatch(command)
 	}
-	text := *alias + " " + shellwords.Join(words.items[1:])
+	text := *alias + " " + words.Join(command.items[1:])
 	s := e.s
 	return e.branch(true, func() outcome {
-		plain := e.dispatch(words)
+		plain := e.dispatch(command)
 		aliasing := e.aliasing
 		e.s, e.aliasing = s, append(slices.Clip(aliasing), name)
 		o := e.evaluate(text)

@@ -76,6 +76,8 @@ func TestLargeOrOddTextIsFollowedToItsEnd(t *testing.T) {
 		"many arguments":   "echo" + strings.Repeat(" word", 100_000) + "\n",
 		"many branches":    strings.Repeat("if make; then x=$x.a; else y=$y.b; fi\n", 500),
 		"many settings":    "env " + strings.Repeat("a=b ", 100_000) + "sh -c '" + strings.Repeat("echo $x;", 20_000) + "'\n",
+		"many appends":     strings.Repeat("echo a line of code >> out\n", 20_000),
+		"many faults":      "echo \"" + strings.Repeat("`<a>` ", 200) + "\"\n",
 		"long sequence":    "echo {1..999999999}\n",
 		"nested loops":     "for a in {1..300}; do for b in {1..300}; do for c in {1..300}; do make $a$b$c; done; done; done\n",
 		"long input":       "while read x; do make $x; done <<EOF\n" + strings.Repeat("line\n", 200_000) + "EOF\n",

@@ -130,26 +130,29 @@ func (e *evaluator) repairParameter(f *fault, dialect syntax.LangVariant) string
 	return f.replace(open, open+len("${"), unknownValue)
 }
 
-// repairArithmetic handles ((…)) around what is not an expression.
+// repairArithmetic handles ((…)) or $[…] around what is not an expression.
 func repairArithmetic(f *fault) string {
 	open, end := f.enclosing("((")
-	if open < 0 {
-		if open, end = f.enclosing("$["); open < 0 {
+	from, to := open+len("(("), end-1
+	switch {
+	case open < 0:
+		if open, to = f.enclosing("$["); open < 0 {
 			return ""
 		}
-		return f.replace(open, end+1, unknownValue+f.text[open+len("$["):end]+"}")
-	}
-	if closing(f.text, open+1) != end-1 { // a subshell in a subshell
+		from = open + len("$[")
+	case closing(f.text, open+1) != to: // a subshell in a subshell
 		return f.insert(open+1, " ")
 	}
-	inside := f.text[open+len("((") : end-1]
-	if strings.HasPrefix(inside, unknownValue) {
+	// With quotes or lines in it the brackets may be data, and what is between
+	// them commands.
+	inside := f.text[from:to]
+	if strings.HasPrefix(inside, unknownValue) || strings.ContainsAny(inside, "'\"`\\\n") {
 		return ""
 	}
 	if strings.HasSuffix(strings.TrimRight(f.text[:open], " "), "for") {
-		return f.replace(open+len("(("), end-1, unknownValue+inside+"}; $?;")
+		return f.replace(from, to, unknownValue+inside+"}; $?;")
 	}
-	return f.replace(open+len("(("), end-1, unknownValue+inside+"}")
+	return f.replace(from, to, unknownValue+inside+"}")
 }
 
 // repairWindow is how far from a fault its construct may start or end.

@@ -140,39 +140,51 @@ func TestFindsTheFilesThatChange(t *testing.T) {
 				t.Fatal(err)
 			}
 			source, dir := string(data), t.TempDir()
-			before := map[string]string{}
-			for i := range 50 {
-				for _, name := range []string{fmt.Sprint("old", i), fmt.Sprint("same", i)} {
-					if before[name] = "text"; os.WriteFile(dir+"/"+name, []byte("text"), 0o644) != nil {
-						t.Fatal("can't write", name)
-					}
+			for i := range 100 {
+				if err := os.WriteFile(fmt.Sprint(dir, "/", [...]string{"old", "same"}[i%2], i/2), []byte("text"), 0o644); err != nil {
+					t.Fatal(err)
 				}
 			}
 			d := dialects[slices.IndexFunc(dialects, func(d dialect) bool { return d.lang == lang })]
 			reported := map[string]bool{}
-			for _, a := range classify.Classify(classify.Request{Argv: []string{d.command[0]}, Stdin: source, Dir: dir}) {
+			for _, a := range classify.Classify(classify.Request{Argv: d.command[:1], Stdin: source, Dir: dir}) {
 				if a.Kind == action.Write || a.Kind == action.Delete {
 					reported[strings.TrimPrefix(path.Clean(action.Show(a.Path)), dir+"/")] = true
 				}
 			}
+			before := contents(t, dir)
 			out := d.run(t, dir, source)
-			entries, _ := os.ReadDir(dir)
-			changed := map[string]bool{}
-			for name := range before {
-				changed[name] = true
-			}
-			for _, entry := range entries {
-				now, _ := os.ReadFile(dir + "/" + entry.Name())
-				was, existed := before[entry.Name()]
-				if changed[entry.Name()] = true; existed && was == string(now) {
-					delete(changed, entry.Name())
-				}
-			}
-			if !maps.Equal(reported, changed) {
+			if changed := changes(before, contents(t, dir)); !maps.Equal(reported, changed) {
 				t.Errorf("changed, not reported: %q\nreported, not changed: %q\n%s", only(changed, reported), only(reported, changed), out)
 			}
 		})
 	}
+}
+
+// contents returns what is in each entry of dir, by name.
+func contents(t *testing.T, dir string) map[string]string {
+	t.Helper()
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	all := map[string]string{}
+	for _, entry := range entries {
+		data, _ := os.ReadFile(dir + "/" + entry.Name()) // a folder has only its type
+		all[entry.Name()] = entry.Type().String() + string(data)
+	}
+	return all
+}
+
+// changes returns the names that were added, removed or changed.
+func changes(before, after map[string]string) map[string]bool {
+	changed := map[string]bool{}
+	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after)) {
+		if before[name] != after[name] {
+			changed[name] = true
+		}
+	}
+	return changed
 }
 
 // only returns the names in a that are not in b.
