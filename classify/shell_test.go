@@ -2,6 +2,7 @@ package classify_test
 
 import (
 	"context"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -75,8 +76,18 @@ func (b *bench) compare(shell, text string) (actions []action.Action, ran []stri
 	ctx, cancel := context.WithTimeout(b.t.Context(), time.Minute)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, b.bin+"/"+shell, "-c", text, "sh")
-	cmd.Dir, cmd.Env, cmd.WaitDelay = b.dir, b.env, time.Minute
-	_, _ = cmd.CombinedOutput() // waits for background jobs too; any status is fine
+	cmd.Dir, cmd.Env = b.dir, b.env
+	// Every descendant holds this pipe, also one that outlives the shell with its
+	// output redirected, and would write to the next text's log.
+	alive, held, err := os.Pipe()
+	must(b.t, err)
+	defer alive.Close()
+	cmd.ExtraFiles = []*os.File{held}
+	_ = cmd.Run() // any status is fine
+	must(b.t, held.Close())
+	must(b.t, alive.SetReadDeadline(time.Now().Add(time.Minute)))
+	_, err = io.ReadAll(alive)
+	must(b.t, err)
 	if ctx.Err() != nil {
 		b.t.Fatalf("%s did not finish:\n%s", shell, text)
 	}
