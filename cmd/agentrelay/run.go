@@ -40,6 +40,7 @@ func (c *runCmd) Run(a *app) error {
 	if len(argv) == 0 {
 		return errors.New("name the program to run, as in `agentrelay run -- claude`")
 	}
+	spare := isolate.NewSpare(c.Isolation)
 	w, trusted, err := a.ready(c.Answer)
 	if err != nil {
 		return err
@@ -49,7 +50,6 @@ func (c *runCmd) Run(a *app) error {
 		a.Say("%v", keeper.NotFound(argv[0]))
 		return ui.Exit(keeper.StatusNotFound)
 	}
-	spare := isolate.NewSpare(trusted, c.Isolation)
 	record, dir := run.New(w.Root), a.dir
 	if c.Worktree {
 		annex, err := c.annex(a, trusted, w.Root, argv[0])

@@ -15,7 +15,7 @@ const benchNative = "isolation:\n  mode: native\n"
 
 // BenchmarkRunNative times `run -- true` with a warm daemon, against other sandboxes.
 func BenchmarkRunNative(b *testing.B) {
-	codex, srt := rig.NodeTool(b, "codex"), rig.NodeTool(b, "srt")
+	codex := rig.NodeTool(b, "codex")
 	rig.OfflineBench(b)
 	m := rig.Installed(b, benchNative).OnPath(rig.Need(b, "node"))
 	run := m.Quiet("agentrelay", "run", "--", "true")
@@ -30,7 +30,7 @@ func BenchmarkRunNative(b *testing.B) {
 	})
 	b.Run("srt", func(b *testing.B) {
 		m := m.For(b).OnPath(rig.Need(b, "bwrap"), rig.Need(b, "socat"), rig.Need(b, "rg"))
-		rig.Compare(b, run, rig.Baseline{Name: "srt", Run: m.Quiet(srt, "true")})
+		rig.Compare(b, run, rig.Baseline{Name: "srt", Run: m.Quiet(rig.NodeTool(b, "srt"), "true")})
 	})
 }
 

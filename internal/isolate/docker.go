@@ -36,6 +36,7 @@ func (s *Spec) startDocker(ctx context.Context, box *Sandbox) error {
 	if err != nil {
 		return err
 	}
+	box.Report.NoNesting = s.Profile.Nests || s.Trusted.Config.Isolation.Nested
 	container, err := s.container(box.view, plan)
 	if err != nil {
 		return err

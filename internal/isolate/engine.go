@@ -17,6 +17,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"agentrelay/internal/keeper"
 	"agentrelay/internal/shim"
 	"agentrelay/internal/trust"
@@ -82,34 +84,9 @@ func (NoEngine) Unwrap() error { return keeper.ErrUnsupported }
 // Create starts the container of a run.
 func Create(ctx context.Context, trusted *trust.Record, c Container) error {
 	e := engine{trusted, engineVariables(c.Engine)}
-	info, err := e.describe(ctx)
+	image, info, err := e.ready(ctx, c.Links)
 	if err != nil {
-		return NoEngine(err.Error())
-	}
-	limits := trusted.Config.Isolation
-	image := limits.Image
-	if image == "" {
-		if image, err = e.hostImage(ctx, c.Links); err != nil {
-			return err
-		}
-	}
-	uid, gid := os.Getuid(), os.Getgid()
-	if slices.Contains(info.SecurityOptions, "name=rootless") {
-		uid, gid = 0, 0 // which is the owner there
-	}
-	args := []string{
-		"run", "--detach", "--rm", "--name", containerName(c.Run), "--label", "agentrelay.state=" + string(trusted.State),
-		"--network", "none", "--cap-drop", "ALL", "--read-only", "--security-opt", "no-new-privileges",
-		"--security-opt", "label=disable", "--user", fmt.Sprintf("%d:%d", uid, gid), "--init=false", "--no-healthcheck",
-		"--log-driver", "none", "--shm-size", "2g", "--pids-limit", strconv.Itoa(maxProcesses),
-		"--memory", strconv.FormatInt(cmp.Or(int64(limits.Memory), info.MemTotal), 10),
-		"--cpus", fmt.Sprint(min(cmp.Or(limits.CPUs, float64(runtime.NumCPU())), info.NCPU)),
-	}
-	for _, bind := range c.Binds {
-		args = append(args, "--mount", bind)
-	}
-	for _, temp := range c.Temps {
-		args = append(args, "--tmpfs", fmt.Sprintf("%s,uid=%d,gid=%d", temp, uid, gid))
+		return err
 	}
 	if _, err := os.Stat(engineRecordPath(trusted, c.Run)); err == nil { // the run's last one may still be going
 		if err := c.Remove(trusted); err != nil {
@@ -121,9 +98,48 @@ func Create(ctx context.Context, trusted *trust.Record, c Container) error {
 		err = os.WriteFile(engineRecordPath(trusted, c.Run), record, 0o600)
 	}
 	if err == nil {
-		_, err = e.docker(ctx, nil, append(args, "--entrypoint", c.Keeper, "--", image, keeper.Command, controlDir+"/sock")...)
+		_, err = e.docker(ctx, nil, append(c.runArguments(trusted, info), "--", image, keeper.Command, controlDir+"/sock")...)
 	}
 	return err
+}
+
+// ready describes the engine, and meanwhile sees to the image.
+func (e engine) ready(ctx context.Context, links []Link) (image string, info engineInfo, err error) {
+	group, ctx := errgroup.WithContext(ctx)
+	var imageErr error
+	if image = e.trusted.Config.Isolation.Image; image == "" {
+		group.Go(func() error { image, imageErr = e.hostImage(ctx, links); return nil })
+	}
+	group.Go(func() (err error) { info, err = e.describe(ctx); return err })
+	if err := group.Wait(); err != nil {
+		return "", info, NoEngine(err.Error())
+	}
+	return image, info, imageErr
+}
+
+// runArguments returns those of "docker run", up to the image.
+func (c Container) runArguments(trusted *trust.Record, info engineInfo) []string {
+	uid, gid := os.Getuid(), os.Getgid()
+	if slices.Contains(info.SecurityOptions, "name=rootless") {
+		uid, gid = 0, 0 // which is the owner there
+	}
+	limits := trusted.Config.Isolation
+	args := []string{
+		"run", "--detach", "--rm", "--name", containerName(c.Run), "--label", "agentrelay.state=" + string(trusted.State),
+		"--network", "none", "--cap-drop", "ALL", "--read-only", "--security-opt", "no-new-privileges",
+		"--security-opt", "label=disable", "--user", fmt.Sprintf("%d:%d", uid, gid), "--init=false", "--no-healthcheck",
+		"--log-driver", "none", "--shm-size", "2g", "--pids-limit", strconv.Itoa(maxProcesses),
+		"--memory", strconv.FormatInt(cmp.Or(int64(limits.Memory), info.MemTotal), 10),
+		"--cpus", fmt.Sprint(min(cmp.Or(limits.CPUs, float64(runtime.NumCPU())), info.NCPU)),
+		"--entrypoint", c.Keeper,
+	}
+	for _, bind := range c.Binds {
+		args = append(args, "--mount", bind)
+	}
+	for _, temp := range c.Temps {
+		args = append(args, "--tmpfs", fmt.Sprintf("%s,uid=%d,gid=%d", temp, uid, gid))
+	}
+	return args
 }
 
 type engineInfo struct {

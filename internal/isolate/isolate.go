@@ -82,6 +82,7 @@ type Profile struct {
 
 // Start readies a sandbox, and runs nothing in it yet.
 func Start(ctx context.Context, spec Spec) (*Sandbox, error) {
+	defer spec.Spare.discard()
 	spec.inherit()
 	switch mode := cmp.Or(spec.Run.Isolation, spec.Trusted.Config.Isolation.Mode); mode {
 	case config.ModeOff:
@@ -138,8 +139,7 @@ func (s *Spec) startIsolated(ctx context.Context, mode config.Mode) (*Sandbox, e
 
 // Reap removes what the sandbox of a run has left on the host, however it ended.
 func Reap(trusted *trust.Record, runID string) error {
-	spec := Spec{Trusted: trusted, Run: run.Record{ID: runID}}
-	removePlaceholders(spec.placeholderRecord())
+	removePlaceholders(placeholderRecord(trusted.State, runID))
 	var record engineRecord
 	if text, err := os.ReadFile(engineRecordPath(trusted, runID)); err == nil && json.Unmarshal(text, &record) == nil {
 		return Container{Run: runID, Engine: record.Engine}.Remove(trusted)
@@ -178,5 +178,3 @@ func (s *Spec) folders(names []string) []string {
 func (s *Spec) fromDir(name string) string { return absolute(s.Dir, name) }
 
 func (s *Spec) scratch(name string) string { return filepath.Join(s.folder, name) }
-
-func (s *Spec) placeholderRecord() string { return s.Trusted.State.Run(s.Run.ID) + "/placeholders" }

@@ -138,13 +138,15 @@ func (l *layout) temp(path string) string {
 	return path
 }
 
-// put makes path read as text: a throwaway file, or a cover over the host's.
+// put makes path read as text: a throwaway file, or a cover over the host's. It
+// keeps the host's time, by which our git hooks know that a config is as they left it.
 func (l *layout) put(path, text string) {
 	path, ok := l.trace(path)
+	modified := identify(path).modified
 	if ok && l.private(path) {
-		l.add(keeper.Mount{Kind: keeper.File, Path: path, Text: text})
+		l.add(keeper.Mount{Kind: keeper.File, Path: path, Text: text, Modified: modified})
 	} else if was, err := os.ReadFile(path); ok && err == nil && l.visible(path) && string(was) != text {
-		l.add(keeper.Mount{Kind: keeper.Cover, Path: path, Text: text})
+		l.add(keeper.Mount{Kind: keeper.Cover, Path: path, Text: text, Modified: modified})
 	}
 }
 

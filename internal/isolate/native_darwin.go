@@ -7,7 +7,6 @@ import (
 
 	"agentrelay/internal/config"
 	"agentrelay/internal/keeper"
-	"agentrelay/internal/trust"
 )
 
 func (*Spec) startNative(context.Context, *Sandbox) error {
@@ -18,7 +17,9 @@ func (*Spec) startNative(context.Context, *Sandbox) error {
 type Spare struct{}
 
 // NewSpare returns nil.
-func NewSpare(*trust.Record, config.Mode) *Spare { return nil }
+func NewSpare(config.Mode) *Spare { return nil }
+
+func (*Spare) discard() {}
 
 func stampOf(fs.FileInfo) folderStamp { return folderStamp{} }
 func keepsStamps(string) bool         { return false }

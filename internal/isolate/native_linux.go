@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"slices"
 	"syscall"
 
 	"golang.org/x/sync/errgroup"
@@ -15,14 +13,13 @@ import (
 
 	"agentrelay/internal/config"
 	"agentrelay/internal/keeper"
-	"agentrelay/internal/trust"
 )
 
 // startNative works out the view while a keeper starts in new namespaces.
 func (s *Spec) startNative(ctx context.Context, box *Sandbox) error {
 	spare := s.Spare
 	if spare == nil || spare.taken {
-		spare = NewSpare(s.Trusted, config.ModeNative)
+		spare = NewSpare(config.ModeNative)
 	}
 	plan, planErr := box.plan(ctx, s, keeper.Namespaces)
 	err := spare.starting.Wait()
@@ -36,11 +33,12 @@ func (s *Spec) startNative(ctx context.Context, box *Sandbox) error {
 		return err
 	}
 	plan.Nests = s.Profile.Nests || s.Trusted.Config.Isolation.Nested
+	box.Report.NoNesting = plan.Nests && keeper.OwnsKernel("/proc")
 	return box.prepare(s, plan)
 }
 
-// A Spare is a keeper in new namespaces, started before it is needed. One that is
-// never used ends with this process.
+// A Spare is a keeper in new namespaces, started before anything is known of the
+// workspace. One that no sandbox gets ends with this process.
 type Spare struct {
 	starting errgroup.Group
 	keeper   *keeper.Client
@@ -48,16 +46,24 @@ type Spare struct {
 }
 
 // NewSpare starts a spare in the background, if a run that asks for mode could use one.
-func NewSpare(trusted *trust.Record, mode config.Mode) *Spare {
-	if mode = cmp.Or(mode, trusted.Config.Isolation.Mode); mode != config.ModeAuto && mode != config.ModeNative {
+func NewSpare(mode config.Mode) *Spare {
+	if mode == config.ModeDocker || mode == config.ModeOff {
 		return nil
 	}
 	spare := &Spare{}
 	spare.starting.Go(func() (err error) {
-		spare.keeper, err = keeper.Spawn(trusted.State.Program(), namespaces())
+		spare.keeper, err = keeper.Spawn("/proc/self/exe", namespaces())
 		return err
 	})
 	return spare
+}
+
+// discard ends the spare, unless a sandbox has taken it. It may be nil.
+func (s *Spare) discard() {
+	if s != nil && !s.taken && s.starting.Wait() == nil {
+		s.taken = true
+		s.keeper.Close()
+	}
 }
 
 // namespaces keeps the owner's ids, and lends the keeper the capabilities to mount,
@@ -70,17 +76,4 @@ func namespaces() *syscall.SysProcAttr {
 		AmbientCaps: []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SYS_RESOURCE, unix.CAP_SETPCAP},
 		Setsid:      true,
 	}
-}
-
-func stampOf(info fs.FileInfo) folderStamp {
-	stat := info.Sys().(*syscall.Stat_t)
-	return folderStamp{stat.Dev, stat.Ino, stat.Ctim.Nano()}
-}
-
-// keepsStamps reports whether dir is on a file system that is known to stamp a
-// folder at each change. A network's or a virtual machine's shared one may not.
-func keepsStamps(dir string) bool {
-	var system unix.Statfs_t
-	return unix.Statfs(dir, &system) == nil &&
-		slices.Contains([]int64{unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BTRFS_SUPER_MAGIC, unix.TMPFS_MAGIC}, system.Type)
 }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"agentrelay/internal/keeper"
+	"agentrelay/internal/state"
 )
 
 // placeholders are the mount points made on the host for protected paths that do
@@ -30,6 +31,8 @@ type placeholders struct {
 	// links are the protected symlinks that no mount guards, to be put back if changed.
 	links []keeper.Mount
 }
+
+func placeholderRecord(dir state.Dir, runID string) string { return dir.Run(runID) + "/placeholders" }
 
 // untouched is the modification time of a placeholder that nobody has put anything in.
 var untouched = time.Unix(1, 0)

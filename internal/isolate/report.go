@@ -25,6 +25,8 @@ type Report struct {
 	Offline bool `json:"offline,omitempty"`
 	// Unlimited is set if the config asks for limits that Mode does not enforce.
 	Unlimited bool `json:"unlimited,omitempty"`
+	// NoNesting is set if it needs to make a sandbox of its own, and can't.
+	NoNesting bool `json:"no_nesting,omitempty"`
 
 	// Withheld names the secret variables, and Hidden the secret files, kept from it.
 	Withheld []string `json:"withheld,omitempty"`
@@ -84,6 +86,9 @@ func (r Report) Opening() []string {
 	}
 	if fix := r.Fix(); fix != "" {
 		lines = append(lines, "  to fix: "+fix)
+	}
+	if r.NoNesting {
+		lines = append(lines, "no sandbox can start within this one, as root or in docker; switch the agent's own off, or use native isolation as a plain user")
 	}
 	if r.Unlimited {
 		lines = append(lines, "isolation.memory and isolation.cpus are not in force: they need `isolation: {mode: docker}`")

@@ -53,7 +53,7 @@ type view struct {
 // newView works out the view. Close it, even after an error.
 func newView(ctx context.Context, spec *Spec, ownSystem bool) (*view, error) {
 	v := &view{layout: newLayout(), spec: spec, ownSystem: ownSystem}
-	v.placeholders = placeholders{record: spec.placeholderRecord(), locks: map[string]*flock.Flock{}}
+	v.placeholders = placeholders{record: placeholderRecord(spec.Trusted.State, spec.Run.ID), locks: map[string]*flock.Flock{}}
 	var err error
 	if v.repo, err = spec.Trusted.Repo(spec.Run.Tree); err != nil {
 		return v, err

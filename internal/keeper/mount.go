@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // A Mount puts one thing at one path.
@@ -23,6 +24,8 @@ type Mount struct {
 	Expected FileID
 	// Text is the content of a File, or of a Cover that is a file.
 	Text string
+	// Modified, if set, is the time that the Text was written, in nanoseconds.
+	Modified int64
 	// Scratch makes a Cover writable. What is written there is thrown away.
 	Scratch bool
 	// Names are the empty files, and with a final slash the folders, in a Cover.
@@ -61,7 +64,7 @@ func (m Mount) Guards() bool {
 // WriteStandIn creates, at path, what a Cover shows.
 func (m Mount) WriteStandIn(path string) error {
 	if !m.Dir {
-		return os.WriteFile(path, []byte(m.Text), 0o600)
+		return m.write(path)
 	}
 	err := os.Mkdir(path, 0o755)
 	for _, name := range m.Names {
@@ -89,7 +92,14 @@ func (m Mount) create(root string) error {
 	if m.Kind == Link {
 		return os.Symlink(m.Source, path)
 	}
-	return os.WriteFile(path, []byte(m.Text), 0o600)
+	return m.write(path)
+}
+
+func (m Mount) write(path string) error {
+	if err := os.WriteFile(path, []byte(m.Text), 0o600); err != nil || m.Modified == 0 {
+		return err
+	}
+	return os.Chtimes(path, time.Time{}, time.Unix(0, m.Modified))
 }
 
 // TempOptions returns the tmpfs options of a Temp.

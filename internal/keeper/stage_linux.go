@@ -32,12 +32,9 @@ func mountProc() error {
 	}
 	// A forwarded host port may be a low one. Without this, only that fails.
 	_ = os.WriteFile(proc+"/sys/net/ipv4/ip_unprivileged_port_start", []byte("0"), 0)
-	var settings unix.Stat_t
-	if err := unix.Stat(proc+"/sys/kernel", &settings); err != nil || os.Getuid() != 0 || settings.Uid != 0 {
-		return err
+	if !OwnsKernel(proc) {
+		return nil
 	}
-	// Root owns the kernel's settings and needs no capability to change them,
-	// here or through a file system mounted in a user namespace of its own.
 	if err := forbidUserNamespaces(); err != nil {
 		return err
 	}
@@ -47,6 +44,14 @@ func mountProc() error {
 		}
 	}
 	return nil
+}
+
+// OwnsKernel reports whether this user is the machine's root, given a /proc. Root
+// needs no capability to change the kernel's settings, there or through a file system
+// mounted in a user namespace of its own, so its sandboxes can make none.
+func OwnsKernel(proc string) bool {
+	var settings unix.Stat_t
+	return os.Getuid() == 0 && (unix.Stat(proc+"/sys/kernel", &settings) != nil || settings.Uid == 0)
 }
 
 // forbidUserNamespaces holds within this sandbox alone.

@@ -15,11 +15,11 @@ import (
 // Chore carries out one of the daemon's orders as a run of its own, and returns
 // the exit status. The chore's stdin is the pipe that the order came by, now at its end.
 func Chore(ctx context.Context, order chore.Order) (int, error) {
+	spare := isolate.NewSpare("")
 	trusted, err := trust.Load(order.State)
 	if err != nil {
 		return 0, err
 	}
-	spare := isolate.NewSpare(trusted, "")
 	record := run.New(order.Tree)
 	record.Chore, record.Parent = true, order.Parent
 	s, err := Open(ctx, trusted, record, order.Argv, order.Secrets...)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"agentrelay/internal/api"
+	"agentrelay/internal/isolate"
 	"agentrelay/internal/redact"
 	"agentrelay/internal/run"
 	"agentrelay/internal/supervise"
@@ -103,6 +104,18 @@ func (s *Session) Supervise(p supervise.Process) (int, error) {
 		err = errStateGone
 	}
 	return s.outcome.Status, err
+}
+
+// Isolation says what was in force for the latest command.
+func (s *Session) Isolation() isolate.Report { return s.outcome.Isolation }
+
+// SuperviseUntil is [Session.Supervise] for a command that may be ended while the
+// run goes on. ctx must derive from [Session.Context].
+func (s *Session) SuperviseUntil(ctx context.Context, p supervise.Process) (int, error) {
+	turn := *s
+	turn.life = ctx
+	defer func() { s.outcome = turn.outcome }()
+	return turn.Supervise(p)
 }
 
 // withoutSigning switches git's signing off, so that nothing waits for a passphrase.

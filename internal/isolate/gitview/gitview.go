@@ -117,10 +117,10 @@ func (v *View) Show(name string) error {
 		return v.mount(f, keeper.ReadOnly, name, f.host.path(name))
 	}
 	text, err := f.host.read(name)
-	if err != nil {
-		return err
+	if err == nil {
+		_, err = f.inside.replace(name, stamp{}, version{stamp: stampOf(info)}.with([]byte(settings.WithoutCredentials(string(text)))))
 	}
-	return f.inside.WriteFile(name, []byte(settings.WithoutCredentials(string(text))), 0o600)
+	return err
 }
 
 // open mounts what f shares, and fills it. A linked worktree's folder shares nothing.
