@@ -31,7 +31,7 @@ func (c *logCmd) Run(a *app) error {
 	if relocate.Former(w) != nil {
 		return relocate.Explain(w, trust.ErrNotInstalled)
 	}
-	reader := journal.Reader{Dir: w.State.Journal()}
+	reader := journal.Reader{Dir: w.State.Journal(), SkipMinor: !c.All}
 	if c.Refused {
 		reader.Kinds = []journal.Kind{journal.Deny}
 	}
@@ -57,12 +57,9 @@ func (c *logCmd) Run(a *app) error {
 func (c *logCmd) show(a *app, reader *journal.Reader) (shown bool, err error) {
 	out, line := bufio.NewWriterSize(a.Out, 64<<10), []byte(nil)
 	for event := range reader.Events() {
-		switch {
-		case event.Minor && !c.All:
-			continue
-		case c.Output.JSON:
+		if c.Output.JSON {
 			line = event.AppendJSON(line[:0])
-		default:
+		} else {
 			line = event.AppendText(line[:0], c.All)
 		}
 		if _, err := out.Write(line); err != nil {

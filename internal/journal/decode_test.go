@@ -11,6 +11,7 @@ import (
 func FuzzDecodeAgreesWithJSON(f *testing.F) {
 	f.Add("git push", "make", true, 0)
 	f.Add("echo \"a\\\"\n\t\x00\x7f <é> \u2028 😀 \\", `","kind":"deny`, false, 0)
+	f.Add(`,"minor":true`, `,`, false, 0)
 	f.Add("\xff", "", false, 40)
 	f.Fuzz(func(t *testing.T, command, other string, minor bool, torn int) {
 		written := Event{
@@ -28,6 +29,9 @@ func FuzzDecodeAgreesWithJSON(f *testing.F) {
 		}
 		if !new(Event).scan(string(line)) || Kind(kindOf(line)) != Allow {
 			t.Fatalf("%s takes the slow way, or has the wrong kind", line)
+		}
+		if (&Reader{SkipMinor: true}).wants(line) == minor {
+			t.Fatalf("%s is taken for minor: %v", line, !minor)
 		}
 		if torn > 0 && torn < len(line) {
 			line = append(line[:torn], '\n')

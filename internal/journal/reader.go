@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -21,6 +22,8 @@ type Reader struct {
 	// Kinds, if not empty, limits the events to those kinds. Other lines are passed
 	// over without being decoded.
 	Kinds []Kind
+	// SkipMinor passes over minor events in the same way. They are most of a journal.
+	SkipMinor bool
 	// Damaged counts the lines that could not be read.
 	Damaged int
 
@@ -32,8 +35,7 @@ type Reader struct {
 func (r *Reader) Events() iter.Seq[*Event] {
 	return func(yield func(*Event) bool) {
 		for line := range r.lines() {
-			// Two writers may each end the same torn line.
-			if len(line) == 1 || len(r.Kinds) > 0 && !slices.Contains(r.Kinds, Kind(kindOf(line))) {
+			if !r.wants(line) {
 				continue
 			}
 			if event, ok := decode(line); !ok {
@@ -43,6 +45,12 @@ func (r *Reader) Events() iter.Seq[*Event] {
 			}
 		}
 	}
+}
+
+func (r *Reader) wants(line []byte) bool {
+	// Two writers may each end the same torn line, which leaves an empty one.
+	return len(line) > 1 && (len(r.Kinds) == 0 || slices.Contains(r.Kinds, Kind(kindOf(line)))) &&
+		!(r.SkipMinor && bytes.Contains(line, []byte(`,"minor":true`)))
 }
 
 // Err returns the error that cut reading short, if any.

@@ -33,7 +33,7 @@ type refusals struct {
 }
 
 func newRefusals(dir state.Dir, r run.Record) refusals {
-	reader := journal.Reader{Dir: dir.Journal(), At: r.Journal, Kinds: []journal.Kind{journal.Allow, journal.Deny}}
+	reader := journal.Reader{Dir: dir.Journal(), At: r.Journal, Kinds: []journal.Kind{journal.Allow, journal.Deny}, SkipMinor: true}
 	return refusals{run: r.ID, reader: reader, counts: map[string]int{}}
 }
 
@@ -42,7 +42,7 @@ func newRefusals(dir state.Dir, r run.Record) refusals {
 func (r *refusals) read() (active bool) {
 	const kept = 5
 	for e := range r.reader.Events() {
-		if e.Run != r.run || e.Minor {
+		if e.Run != r.run {
 			continue
 		}
 		if e.Kind == journal.Allow {

@@ -2,10 +2,12 @@ package work
 
 import (
 	"io"
+	"strings"
 	"testing"
 	"time"
 
 	"agentrelay/internal/agent"
+	"agentrelay/internal/journal"
 	"agentrelay/internal/night"
 	"agentrelay/internal/stream"
 	"agentrelay/internal/ui"
@@ -45,6 +47,28 @@ func TestWhyATurnEnded(t *testing.T) {
 		}
 		if w.diagnose(); w.record.Cause != c.want || c.asleep != (len(w.Waits) == 1) {
 			t.Errorf("%s: got %q and the waits %v, want %q", c.name, w.record.Cause, w.Waits, c.want)
+		}
+	}
+}
+
+func TestWhenAProgramWithNoProfileIsWaitedFor(t *testing.T) {
+	const lost, limited = "Connection error.", "Rate limit reached. Try again in 2 hours."
+	for _, c := range []struct {
+		line, detail string
+		doubted      time.Duration
+		host         *journal.Event
+		want         night.Cause
+	}{
+		{line: lost, doubted: time.Minute, want: night.Network},
+		{line: lost, doubted: time.Hour, want: night.AgentError, detail: lost},
+		{line: limited, doubted: time.Hour, want: night.RateLimit},
+		{line: lost, host: &journal.Event{Host: "model.test:443", Fix: "allow it"}, want: night.AgentError, detail: "model.test:443 was refused"},
+	} {
+		l := &loop{Options: Options{Silence: 30 * time.Minute}, night: &night.Night{}, clock: clock{time.Now()}, refusals: refusals{host: c.host}}
+		w := &watch{job: &job{loop: l, doubted: time.Now().Add(-c.doubted)}, record: &night.Turn{Exit: 1}, output: stream.New("", night.Usage{})}
+		w.output.Stderr([]byte(c.line))
+		if w.diagnose(); w.record.Cause != c.want || !strings.Contains(w.record.Detail, c.detail) {
+			t.Errorf("%+v: got %+v", c, w.record)
 		}
 	}
 }
