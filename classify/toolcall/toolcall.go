@@ -8,6 +8,7 @@ package toolcall
 
 import (
 	"encoding/json"
+	"path"
 	"strings"
 
 	"agentrelay/classify/action"
@@ -36,6 +37,8 @@ type Tool struct {
 	Argument string
 	// Dir names the argument that sets the working folder, if there is one.
 	Dir string
+	// Filter names the argument whose globs pick the files that a search reads, if there is one.
+	Filter string
 }
 
 // A Table maps names to tools. A key may hold several names, separated by spaces.
@@ -128,25 +131,44 @@ func (r *reader) known(row Tool) {
 			r.Effect.Dir = r.path(dirs[0])
 		}
 	}
-	names, given := strings.Fields(row.Argument), false
+	names := strings.Fields(row.Argument)
 	// Freeform text is a patch, even where the tool goes by an editor's name.
 	if row.Kind == Patch || row.Kind == Write && arguments[""] != nil {
-		row.Kind = Patch
-		names = append(names, "")
+		row.Kind, names = Patch, append(names, "")
 	}
+	var values []string
 	for _, name := range names {
-		values, ok := texts(arguments[name])
-		if !ok || row.Kind == Shell && len(values) > 1 {
+		more, ok := texts(arguments[name])
+		if values = append(values, more...); !ok || row.Kind == Shell && len(values) > 1 {
 			r.unreadable("its " + names[0] + " is not text")
 			return
 		}
-		for _, value := range values {
-			given = true
-			r.use(row.Kind, value)
-		}
 	}
-	if !given && row.Kind != Search {
+	if values == nil && row.Kind != Search {
 		r.unreadable("its " + names[0] + " is missing")
+	}
+	for _, value := range values {
+		r.use(row.Kind, value)
+	}
+	if row.Filter != "" {
+		globs, _ := texts(arguments[row.Filter])
+		r.filter(values, strings.Join(globs, " "))
+	}
+}
+
+// filter reports the files that a search picks by a glob such as ".env*", which names
+// them as well as a path does.
+func (r *reader) filter(folders []string, globs string) {
+	if folders == nil {
+		folders = []string{"."}
+	}
+	for _, glob := range strings.FieldsFunc(globs, func(c rune) bool { return c == ' ' || c == ',' }) {
+		if name := strings.Trim(path.Base(glob), "*"); name != "" && glob[0] != '!' {
+			r.mention(glob)
+			for _, folder := range folders {
+				r.do(action.Action{Kind: action.Read, Path: r.path(folder + "/" + name), Guessed: true})
+			}
+		}
 	}
 }
 

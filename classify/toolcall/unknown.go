@@ -64,10 +64,13 @@ const deepest = 8
 
 func (g *guesser) object(arguments map[string]json.RawMessage, depth int) {
 	for _, key := range slices.Sorted(maps.Keys(arguments)) {
-		if argument := split(key); argument.is(commandWords) {
-			g.command(arguments[key], arguments["args"])
-		} else {
+		argument := split(key)
+		if !argument.is(commandWords) {
 			g.value(argument, arguments[key], depth)
+		} else if list, ok := texts(arguments[key]); ok {
+			g.command(list, arguments["args"])
+		} else {
+			g.value(nil, arguments[key], depth) // it may be a list of objects, each with a command
 		}
 	}
 }
@@ -95,8 +98,7 @@ func (g *guesser) value(argument name, value json.RawMessage, depth int) {
 }
 
 // command takes shell text, or a list of words, or a program with further words.
-func (g *guesser) command(value, more json.RawMessage) {
-	list, _ := texts(value)
+func (g *guesser) command(list []string, more json.RawMessage) {
 	rest, _ := texts(more)
 	if len(list) > 1 && !strings.Contains(list[0], " ") {
 		list = []string{words.Join(list)}

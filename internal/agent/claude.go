@@ -22,7 +22,7 @@ var claude = Profile{
 	Tools: toolcall.Table{
 		"Bash":                              {Kind: toolcall.Shell, Argument: "command"},
 		"Read NotebookRead":                 {Kind: toolcall.Read, Argument: "file_path notebook_path path"},
-		"Grep":                              {Kind: toolcall.Search, Argument: "path paths"},
+		"Grep":                              {Kind: toolcall.Search, Argument: "path paths", Filter: "glob"},
 		"Write Edit MultiEdit NotebookEdit": {Kind: toolcall.Write, Argument: "file_path notebook_path path"},
 		"WebFetch":                          {Kind: toolcall.Fetch, Argument: "url"},
 		`Glob LS WebSearch Agent Task TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop TodoWrite Skill ToolSearch AskUserQuestion

@@ -17,7 +17,7 @@ var copilot = Profile{
 	Tools: toolcall.Table{
 		"bash":        {Kind: toolcall.Shell, Argument: "command"},
 		"view":        {Kind: toolcall.Read, Argument: "path"},
-		"grep rg":     {Kind: toolcall.Search, Argument: "paths path"},
+		"grep rg":     {Kind: toolcall.Search, Argument: "paths path", Filter: "glob"},
 		"create edit": {Kind: toolcall.Write, Argument: "path"},
 		"apply_patch": {Kind: toolcall.Patch, Argument: "input patch"},
 		"web_fetch":   {Kind: toolcall.Fetch, Argument: "url"},

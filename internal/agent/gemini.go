@@ -18,7 +18,7 @@ var gemini = Profile{
 		"run_shell_command":               {Kind: toolcall.Shell, Argument: "command", Dir: "dir_path"},
 		"read_file":                       {Kind: toolcall.Read, Argument: "file_path absolute_path"},
 		"read_many_files":                 {Kind: toolcall.Search, Argument: "include paths"},
-		"grep_search search_file_content": {Kind: toolcall.Search, Argument: "dir_path"},
+		"grep_search search_file_content": {Kind: toolcall.Search, Argument: "dir_path", Filter: "include_pattern"},
 		"write_file replace":              {Kind: toolcall.Write, Argument: "file_path"},
 		"web_fetch":                       {Kind: toolcall.Fetch, Argument: "prompt url"},
 		`glob list_directory google_web_search write_todos update_topic enter_plan_mode exit_plan_mode invoke_agent activate_skill

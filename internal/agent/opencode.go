@@ -19,7 +19,7 @@ var opencode = Profile{
 	Tools: toolcall.Table{
 		"bash":                 {Kind: toolcall.Shell, Argument: "command", Dir: "workdir"},
 		"read":                 {Kind: toolcall.Read, Argument: "filePath"},
-		"grep":                 {Kind: toolcall.Search, Argument: "path"},
+		"grep":                 {Kind: toolcall.Search, Argument: "path", Filter: "include"},
 		"write edit multiedit": {Kind: toolcall.Write, Argument: "filePath"},
 		"apply_patch patch":    {Kind: toolcall.Patch, Argument: "patchText"},
 		"webfetch":             {Kind: toolcall.Fetch, Argument: "url"},
