@@ -12,6 +12,7 @@ package agent
 import (
 	"fmt"
 	"net"
+	"slices"
 	"strings"
 
 	"agentrelay/classify/toolcall"
@@ -28,8 +29,8 @@ type Profile struct {
 	// Housekeeping lists, as network.allow would, the hosts that it calls by itself
 	// and works without: telemetry, updates, catalogues.
 	Housekeeping []string
-	// Errands lists what it runs by itself, is refused and works without, each as a
-	// program and a rule.
+	// Errands holds a telling part of each command that it runs by itself, is refused
+	// and works without.
 	Errands []string
 	// Marker names a variable that it sets for the model's commands alone, if any.
 	Marker string
@@ -93,6 +94,12 @@ func (p *Profile) IsHousekeeping(address string) bool {
 // as against the model's. It is a hint: the model's command can drop the marker.
 func (p *Profile) RunsItself(env []string) bool {
 	return p.Marker == "" || Owner{Env: env}.Getenv(p.Marker) == ""
+}
+
+// IsErrand reports whether a command is among [Profile.Errands].
+func (p *Profile) IsErrand(argv []string) bool {
+	text := strings.Join(argv, " ")
+	return slices.ContainsFunc(p.Errands, func(part string) bool { return strings.Contains(text, part) })
 }
 
 // NeverFired is the journal's text for a run in which the agent's hook did not fire.

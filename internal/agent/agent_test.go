@@ -128,6 +128,30 @@ func TestNeedsFollowTheOwnersFiles(t *testing.T) {
 	}
 }
 
+func TestOnlyAKnownClaudeRunsTheHookWithoutAShell(t *testing.T) {
+	home := t.TempDir()
+	for _, name := range []string{"share/claude/versions/2.1.294", "share/claude/versions/2.10.0", "npm/bin/claude", "other/bin/claude"} {
+		write(t, home+"/"+name, "")
+	}
+	write(t, home+"/npm/package.json", `{"name":"@anthropic-ai/claude-code","version":"2.1.295"}`)
+	write(t, home+"/other/package.json", `{"name":"other","version":"3.0.0"}`)
+	for line, want := range map[string]bool{
+		"share/claude/versions/2.1.294": false, "share/claude/versions/2.10.0": true,
+		"npm/bin/claude": true, "other/bin/claude": false, "nice npm/bin/claude": false, "claude": false,
+	} {
+		for _, local := range []bool{true, false} {
+			a, err := recognize(t, line).Attach(Owner{Env: []string{"HOME=" + home}, Dir: home}, "/shim", Site{Folder: t.TempDir(), Local: local})
+			if err != nil {
+				t.Fatal(err)
+			}
+			settings := read(arguments(a.Argv).value("--settings"))
+			if direct := strings.Contains(settings, `"block"`); direct != (want && local) || direct == strings.Contains(settings, "exit 2") {
+				t.Errorf("%s, local %v: got %s", line, local, settings)
+			}
+		}
+	}
+}
+
 func TestHeldFilesGoWithTheLastRun(t *testing.T) {
 	home := t.TempDir()
 	attach := func() *Attachment {

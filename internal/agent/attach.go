@@ -1,14 +1,17 @@
 package agent
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 
-	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2"
+	"agentrelay/internal/realpath"
+	"agentrelay/internal/shim"
 )
 
 // An Attachment is how to start an agent with our hook, for one run. None of the
@@ -29,8 +32,9 @@ type attaching struct {
 	Hook
 	Owner
 	Site
-	args arguments
-	err  error
+	program []string
+	args    arguments
+	err     error
 }
 
 // A Site is the run that an agent is to start in.
@@ -41,14 +45,16 @@ type Site struct {
 	Folder string
 	// Confined is set if the agent may run in a sandbox.
 	Confined bool
+	// Local is set if the agent's program is this machine's, and not an image's.
+	Local bool
 	// Confirm asks the owner a question. It is nil if nobody is there.
 	Confirm func(question string) bool
 }
 
-// Attach readies the hook for the command. shim is the path of the shim binary.
-func (c *Command) Attach(o Owner, shim string, site Site) (*Attachment, error) {
+// Attach readies the hook for the command. program is the path of the shim binary.
+func (c *Command) Attach(o Owner, program string, site Site) (*Attachment, error) {
 	o.Env = slices.Concat(o.Env, c.program)
-	a := &attaching{Hook: Hook{Profile: c.Profile, Shim: shim}, Owner: o, Site: site, args: c.args}
+	a := &attaching{Hook: Hook{Profile: c.Profile, Shim: program}, Owner: o, Site: site, program: c.program, args: c.args}
 	if c.attach(a); a.err != nil {
 		a.Close()
 		return nil, fmt.Errorf("attaching the hook to %s: %w", c.Title, a.err)
@@ -67,6 +73,31 @@ func (a *attaching) obstructed(by ...string) {
 	a.Obstacles = append(a.Obstacles, by...)
 }
 
+// version returns the numbers of the agent's version, as its installation shows them.
+// It is nil where that can't be told, as behind a launcher.
+func (a *attaching) version() (numbers []int) {
+	if !a.Local || len(a.program) > 1 {
+		return nil
+	}
+	program := a.program[0]
+	if !strings.Contains(program, "/") {
+		program, _ = shim.Real(program, a.Getenv("PATH"))
+	}
+	folder, text := filepath.Split(realpath.Resolve(a.path(program)))
+	if !strings.HasSuffix(folder, "/"+a.Name+"/versions/") {
+		var manifest struct{ Name, Version string }
+		if json.Unmarshal([]byte(read(folder+"../package.json")), &manifest) != nil || manifest.Name != a.Package {
+			return nil
+		}
+		text = manifest.Version
+	}
+	for part := range strings.SplitSeq(text, ".") {
+		number, _ := strconv.Atoi(part) // a pre-release counts as the earliest
+		numbers = append(numbers, number)
+	}
+	return numbers
+}
+
 // write puts a file in the run's folder, and returns its path.
 func (a *attaching) write(name, text string) string {
 	path := filepath.Join(a.Folder, name)
@@ -75,59 +106,10 @@ func (a *attaching) write(name, text string) string {
 	return path
 }
 
-// A heldFile is one that has to be among the agent's own while runs need it. Each
-// holds a shared lock on it, and the last takes it away. One that a crash leaves
-// behind does nothing, and goes with the next run.
-type heldFile struct {
-	lock *flock.Flock
-	// top is the outermost folder to remove with it, if that is left empty.
-	top string
-	// ours is set if all of top is ours. Otherwise the file goes only if it is alone there.
-	ours bool
-}
-
-// hold puts a held file at name in the folder top. If a file with other text is
-// there, it is the owner's, unless all of top is ours.
-func (a *attaching) hold(top, name, text string, ours bool) {
-	path := filepath.Join(top, name)
-	for range 100 { // the last holder may be taking it away just now
-		if _, err := os.Lstat(path); err == nil && read(path) != text && !ours {
-			return
-		} else if read(path) != text {
-			if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), renameio.WriteFile(path, []byte(text), 0o644)); errors.Is(err, os.ErrNotExist) {
-				continue
-			} else if err != nil {
-				a.fail(err)
-				return
-			}
-		}
-		lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
-		if lock.RLock() == nil && isAt(lock, path) {
-			a.held = append(a.held, heldFile{lock, top, ours})
-			return
-		}
-		_ = lock.Close()
-	}
-	a.fail(fmt.Errorf("%s can't be locked", path))
-}
-
-func isAt(lock *flock.Flock, path string) bool {
-	locked, err := lock.Stat()
-	there, _ := os.Stat(path)
-	return err == nil && os.SameFile(locked, there)
-}
-
 // Close takes away what no other run needs.
 func (a *Attachment) Close() {
 	for _, file := range a.held {
-		neighbours, _ := os.ReadDir(file.top)
-		if last, _ := file.lock.TryLock(); last && (file.ours || len(neighbours) == 1) && isAt(file.lock, file.lock.Path()) {
-			// Removing a folder fails, rightly, if anything is left in it.
-			for path := file.lock.Path(); os.Remove(path) == nil && path != file.top; {
-				path = filepath.Dir(path)
-			}
-		}
-		_ = file.lock.Close()
+		file.release()
 	}
 	a.held = nil
 }

@@ -15,7 +15,7 @@ import (
 var claude = Profile{
 	Name: "claude", Title: "Claude Code", Package: "@anthropic-ai/claude-code",
 	Housekeeping: []string{"*.anthropic.com", "*.claude.ai", "*.claude.com", "*.datadoghq.com", "*.sentry.io", "*.statsig.com", "*.growthbook.io"},
-	Errands:      []string{"xdg-mime outside-write"},
+	Errands:      []string{"xdg-mime"},
 	Marker:       "CLAUDECODE",
 
 	// Copilot CLI runs Claude Code's hooks too, with these names and its own arguments.
@@ -45,7 +45,7 @@ var claude = Profile{
 
 	events:    []event{{hooks.Start, "SessionStart"}, {hooks.PreTool, "PreToolUse"}, {hooks.PostBatch, "PostToolBatch"}, {hooks.Stop, "Stop"}},
 	attach:    claudeAttach,
-	lasting:   lasting{entries: func(h Hook) Entries { return h.groups(1, h.Command) }},
+	lasting:   lasting{handler: Hook.inShell},
 	obstacles: func(o Owner) []string { return allHooksDisabled(claudeSettingsFiles(o, o.Dir)...) },
 }
 
@@ -97,10 +97,7 @@ func claudeNeeds(a arguments, o Owner) Needs {
 
 // claudeSandboxes reports whether any of its settings make it run commands in bubblewrap.
 func claudeSandboxes(a arguments, o Owner) bool {
-	texts := []string{claudeFlagSettings(a, o), read("/etc/claude-code/managed-settings.json")}
-	for _, file := range claudeSettingsFiles(o, o.Dir) {
-		texts = append(texts, read(file))
-	}
+	texts := append(readAll(claudeSettingsFiles(o, o.Dir)), claudeFlagSettings(a, o), read("/etc/claude-code/managed-settings.json"))
 	return o.isOn("CLAUDE_CODE_SUBPROCESS_ENV_SCRUB") || slices.ContainsFunc(texts, func(text string) bool {
 		var settings struct{ Sandbox struct{ Enabled bool } }
 		return json.Unmarshal([]byte(text), &settings) == nil && settings.Sandbox.Enabled
@@ -118,9 +115,13 @@ func claudeAttach(a *attaching) {
 	if file := a.args.value("--settings"); file != "" && given == "" {
 		a.fail(fmt.Errorf("--settings names %s, which is missing or empty", file))
 	}
+	how := Hook.inShell
+	if slices.Compare(a.version(), claudeBlocksOnFailure) >= 0 {
+		how = claudeWithoutShell
+	}
 	settings, err := parseObject([]byte(given))
 	if err == nil {
-		settings, err = settings.withHooks(a.groups(1, a.Command))
+		settings, err = settings.withHooks(a.groups(how))
 	}
 	if err != nil {
 		a.fail(fmt.Errorf("reading --settings: %w", err))
@@ -128,15 +129,11 @@ func claudeAttach(a *attaching) {
 
 	// disableAllHooks is overridden, unless that would wake hooks that the owner put to sleep.
 	files := claudeSettingsFiles(a.Owner, a.Tree)
-	texts := []string{given}
-	for _, file := range files {
-		texts = append(texts, read(file))
-	}
-	off := allHooksDisabled(files...)
-	if string(settings.get("disableAllHooks")) == "true" {
+	off, flag := allHooksDisabled(files...), string(settings.get("disableAllHooks"))
+	if flag == "true" {
 		off = append(off, "--settings sets disableAllHooks")
 	}
-	if off != nil && string(settings.get("disableAllHooks")) != "false" && slices.ContainsFunc(texts, claudeHasOwnHooks) {
+	if off != nil && flag != "false" && slices.ContainsFunc(append(readAll(files), given), claudeHasOwnHooks) {
 		a.obstructed(off...)
 	} else {
 		settings = settings.with("disableAllHooks", encode(false))
@@ -148,6 +145,19 @@ func claudeAttach(a *attaching) {
 	}
 	rest, _, _ := a.args.take("--settings")
 	a.args = slices.Concat(arguments{"--settings", a.write("settings.json", settings.text())}, rest)
+}
+
+// claudeBlocksOnFailure is the first version that can refuse a call whose hook fails.
+// Before it, that takes a shell.
+var claudeBlocksOnFailure = []int{2, 1, 295}
+
+// claudeWithoutShell saves a process at each event.
+func claudeWithoutShell(h Hook, e event) handler {
+	run := handler{Command: h.Shim, Args: h.arguments(e.Event), Timeout: e.timeout()}
+	if e.Event == hooks.PreTool {
+		run.OnFailure = "block"
+	}
+	return run
 }
 
 func claudeHasOwnHooks(text string) bool {

@@ -14,7 +14,7 @@ import (
 var codex = Profile{
 	Name: "codex", Title: "Codex", Package: "@openai/codex",
 	Housekeeping: []string{"chatgpt.com", "*.chatgpt.com", "*.oaistatic.com", "*.sentry.io", "api.github.com"},
-	Errands:      []string{"git network"}, // for its catalogue of plugins
+	Errands:      []string{"https://github.com/openai/plugins.git"}, // it can get this catalogue from chatgpt.com
 	Marker:       "CODEX_THREAD_ID",
 
 	Tools: toolcall.Table{
@@ -42,7 +42,7 @@ var codex = Profile{
 
 	events:    []event{{hooks.Start, "SessionStart"}, {hooks.PreTool, "PreToolUse"}, {hooks.PostTool, "PostToolUse"}, {hooks.Stop, "Stop"}},
 	attach:    codexAttach,
-	lasting:   lasting{entries: func(h Hook) Entries { return h.groups(1, h.Command) }},
+	lasting:   lasting{handler: Hook.inShell},
 	obstacles: codexObstacles,
 }
 
@@ -61,7 +61,7 @@ func codexNeeds(a arguments, o Owner) Needs {
 		Sandbox: Sandbox{
 			State:    []string{home},
 			Private:  under(home, "shell_snapshots"),
-			Settings: append(under(home, "config.toml hooks.json .env rules/ plugins/ packages/"), ".codex/"),
+			Settings: append(under(home, "config.toml hooks.json .env rules/ plugins/ packages/ .tmp/"), ".codex/"),
 			Keys:     append(found(`\benv_key\s*=\s*["']?(\w+)`, config), "OPENAI_API_KEY", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN"),
 		},
 	}

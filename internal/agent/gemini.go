@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -38,12 +37,14 @@ var gemini = Profile{
 
 	events:    []event{{hooks.Start, "SessionStart"}, {hooks.PreTool, "BeforeTool"}, {hooks.PostTool, "AfterTool"}, {hooks.Stop, "AfterAgent"}},
 	attach:    geminiAttach,
-	lasting:   lasting{entries: func(h Hook) Entries { return h.groups(geminiTicks, h.Command) }},
+	lasting:   lasting{handler: geminiHandler},
 	obstacles: geminiObstacles,
 }
 
-// geminiTicks is there because its timeouts are in milliseconds.
-const geminiTicks = 1000
+// geminiHandler has its timeout in milliseconds.
+func geminiHandler(h Hook, e event) handler {
+	return handler{Command: h.Command(e.Event), Timeout: e.timeout() * 1000}
+}
 
 func geminiHome(o Owner) string { return o.folder("GEMINI_CLI_HOME", "") + "/.gemini" }
 
@@ -77,15 +78,16 @@ func geminiObstacles(o Owner) []string {
 // names the shim. Gemini CLI never strips a variable with this prefix.
 func geminiAttach(a *attaching) {
 	const name, shimVar = "agentrelay", "GEMINI_CLI_AGENTRELAY_SHIM"
-	events := map[string][]json.RawMessage{}
 	// Gemini CLI expands ${NAME:-} and $NAME itself, with no care for quotes, but not this form.
-	shim := `"${` + shimVar + `%/}"`
-	for event, entry := range a.groups(geminiTicks, func(e hooks.Event) string { return "[ -z " + shim + " ] || " + a.command(shim, e) }) {
-		events[event] = []json.RawMessage{entry}
-	}
+	const shim = `"${` + shimVar + `%/}"`
+	extension, _ := object{}.withHooks(a.groups(func(h Hook, e event) handler { // empty settings take any
+		run := geminiHandler(h, e)
+		run.Command = "[ -z " + shim + " ] || " + h.command(shim, e.Event)
+		return run
+	}))
 	folder := geminiHome(a.Owner) + "/extensions/" + name
 	a.hold(folder, "gemini-extension.json", `{"name":"`+name+`","version":"1.0.0"}`+"\n", true)
-	a.hold(folder, "hooks/hooks.json", object{{"hooks", encode(events)}}.text(), true)
+	a.hold(folder, "hooks/hooks.json", extension.text(), true)
 	a.setenv(shimVar, a.Shim)
 	if _, chosen, _ := a.args.take("-e", "--extensions"); chosen != nil && !slices.Contains(chosen, name) {
 		a.args = a.args.add("--extensions=" + name)

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"encoding/json"
+	"strings"
 	"time"
 
 	"agentrelay/hooks"
@@ -52,16 +53,21 @@ const hookFailed = "AgentRelay refused this, because its hook failed. Do not wor
 // Command returns the shell text that the agent runs at an event.
 func (h Hook) Command(e hooks.Event) string { return h.command(words.Quote(h.Shim), e) }
 
+// arguments returns the shim's arguments for an event. None needs quoting.
+func (h Hook) arguments(e hooks.Event) []string {
+	if h.Installed {
+		return []string{"agent-hook", h.Name, string(e), Installed}
+	}
+	return []string{"agent-hook", h.Name, string(e)}
+}
+
 // command is [Hook.Command] with shell text for the shim's path. Agents let a call
 // through when its hook fails in any way but status 2 with a message.
 func (h Hook) command(program string, e hooks.Event) string {
-	text := program + " agent-hook " + h.Name + " " + string(e)
-	if h.Installed {
-		text += " " + Installed
-	}
+	text := program + " " + strings.Join(h.arguments(e), " ")
 	switch {
 	case e != hooks.PreTool:
-		return text
+		return "exec " + text
 	case h.Dialect == hooks.FlatPermission: // the model would not see stderr
 		return text + " || echo " + words.Quote(h.Dialect.Refusal(e, hookFailed))
 	}
@@ -74,20 +80,29 @@ type group struct {
 }
 
 type handler struct {
-	Command string `json:"command"`
-	Timeout int    `json:"timeout"`
-	Type    string `json:"type"`
+	// Command is shell text or, with Args, a program.
+	Command   string   `json:"command"`
+	Args      []string `json:"args,omitempty"`
+	OnFailure string   `json:"onFailure,omitempty"`
+	Timeout   int      `json:"timeout"`
+	Type      string   `json:"type"`
 }
 
-// Entries maps an agent's names for events to the JSON that runs our hook at each.
-type Entries map[string]json.RawMessage
+// inShell returns the handler that every version of an agent can run.
+func (h Hook) inShell(e event) handler {
+	return handler{Command: h.Command(e.Event), Timeout: e.timeout()}
+}
 
-// groups returns our entries in the shared format. ticks is how many units of the
-// agent's timeout make a second.
-func (h Hook) groups(ticks int, command func(hooks.Event) string) Entries {
-	entries := Entries{}
+// entries maps an agent's names for events to the JSON that runs our hook at each.
+type entries map[string]json.RawMessage
+
+// groups returns our entries in the shared format.
+func (h Hook) groups(how func(Hook, event) handler) entries {
+	all := entries{}
 	for _, e := range h.events {
-		entries[e.name] = encode(group{[]handler{{Type: "command", Command: command(e.Event), Timeout: e.timeout() * ticks}}})
+		run := how(h, e)
+		run.Type = "command"
+		all[e.name] = encode(group{[]handler{run}})
 	}
-	return entries
+	return all
 }

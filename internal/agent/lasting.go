@@ -14,7 +14,7 @@ var installedCommand = lazy.Regexp(`agentrelay-shim'? agent-hook \S+ \S+ ` + Ins
 // lasting says how the hook is attached for good: as entries among the owner's
 // settings, or else as a whole file of ours.
 type lasting struct {
-	entries func(Hook) Entries
+	handler func(Hook, event) handler
 	file    func(Hook) string
 }
 
@@ -28,7 +28,7 @@ func (h Hook) Install(text string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	entries := h.lasting.entries(h)
+	entries := h.groups(h.lasting.handler)
 	if settings.hasHooks(entries) {
 		return text, nil
 	}
@@ -37,7 +37,7 @@ func (h Hook) Install(text string) (string, error) {
 }
 
 // hasHooks reports whether each entry is in its event's list.
-func (o object) hasHooks(entries Entries) bool {
+func (o object) hasHooks(entries entries) bool {
 	events, _ := parseObject(o.get("hooks"))
 	for name, entry := range entries {
 		if !strings.Contains(string(encode(events.get(name))), string(entry)) {

@@ -10,7 +10,7 @@ const ownersSettings = `{"z":1e2,"hooks":{"Stop":[{"matcher":"<&>","hooks":[{"ty
 
 func TestInstallKeepsWhatIsTheOwners(t *testing.T) {
 	for _, p := range All() {
-		old, _ := Hook{Profile: p, Shim: "/old state/bin/agentrelay-shim"}.Install(ownersSettings)
+		old, _ := Hook{Profile: p, Shim: "/old state/bin/agentrelay-shim"}.Install(byteOrderMark + ownersSettings)
 		hook := Hook{Profile: p, Shim: "/new/bin/agentrelay-shim"}
 		text, err := hook.Install(old)
 		if again, _ := hook.Install(text); err != nil || again != text || strings.Contains(text, "/old") || !p.IsInstalled(old) || !p.IsInstalled(text) {

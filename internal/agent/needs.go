@@ -115,13 +115,23 @@ func under(dir, names string) []string {
 	return paths
 }
 
+// byteOrderMark is what some editors put at the start of a file.
+const byteOrderMark = "\ufeff"
+
 // read returns a settings file's text. One that is missing sets nothing.
 func read(path string) string {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
 	text, _ := os.ReadFile(path)
-	return string(text)
+	return strings.TrimPrefix(string(text), byteOrderMark)
+}
+
+func readAll(paths []string) (texts []string) {
+	for _, path := range paths {
+		texts = append(texts, read(path))
+	}
+	return texts
 }
 
 // hostsOf returns an entry of network.allow for each URL, with its port.

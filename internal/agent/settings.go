@@ -21,7 +21,7 @@ type member struct {
 
 // parseObject reads an object. Blank text and null are an empty one.
 func parseObject(text []byte) (object, error) {
-	if text = bytes.TrimSpace(text); len(text) == 0 || string(text) == "null" {
+	if text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte(byteOrderMark))); len(text) == 0 || string(text) == "null" {
 		return nil, nil
 	}
 	if err := json.Unmarshal(text, new(json.RawMessage)); err != nil {
@@ -102,7 +102,7 @@ func (o object) parseList(name string) (list []json.RawMessage, err error) {
 
 // withHooks returns settings with entries at the end of their events' lists, in
 // place of any that were installed before. With none, it only takes those out.
-func (o object) withHooks(entries Entries) (object, error) {
+func (o object) withHooks(entries entries) (object, error) {
 	events, err := parseObject(o.get("hooks"))
 	if err != nil {
 		return nil, fmt.Errorf(`in its "hooks": %w`, err)

@@ -95,12 +95,14 @@ type hookedSessions struct {
 // Copilot CLI does, the one installed for Claude Code.
 func (hs *hookedSessions) repeats(h *hookCall) bool {
 	const limit = 1024
-	rank := h.profile.Rank(h.installed())
-	session := h.runID() + " " + h.told.Session
+	if h.told.Session == "" {
+		return false
+	}
+	rank, session := h.profile.Rank(h.installed()), h.runID()+" "+h.told.Session
 	hs.mu.Lock()
 	defer hs.mu.Unlock()
-	if h.told.Session == "" || hs.ranks[session] > rank {
-		return h.told.Session != ""
+	if hs.ranks[session] > rank {
+		return true
 	}
 	if hs.ranks == nil || len(hs.ranks) == limit {
 		hs.ranks = map[string]int{}

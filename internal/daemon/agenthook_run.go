@@ -1,8 +1,6 @@
 package daemon
 
 import (
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"agentrelay/internal/agent"
@@ -38,17 +36,21 @@ func (s *Server) noteSilentHook(r *liveRun, exit *int) {
 // quieten marks as minor the event for a command in an agent's run, if the hook has
 // already shown that command or the agent runs it for itself.
 func (q *question) quieten() {
-	if q.run == nil || q.run.Agent == "" {
+	if q.run == nil {
 		return
 	}
 	profile := agent.Named(q.run.Agent)
-	name := filepath.Base(q.Argv[0])
-	own := profile != nil && profile.RunsItself(q.Env) && !strings.HasSuffix(name, "sh")
-	if q.event.Kind == journal.Allow {
-		q.event.Minor = q.event.Minor || q.run.Hooked || own || strings.Contains(q.Argv[len(q.Argv)-1], " agent-hook "+q.run.Agent)
-	} else if own {
-		q.event.Minor = slices.Contains(profile.Errands, name+" "+q.event.Rule)
+	if profile == nil {
+		return
 	}
+	own := profile.RunsItself(q.Env) && !strings.HasSuffix(q.Argv[0], "sh")
+	if q.event.Kind != journal.Allow {
+		q.event.Minor = own && profile.IsErrand(q.Argv)
+		return
+	}
+	// Gemini CLI starts its hooks through the shell's shim.
+	startsHook := strings.Contains(q.Argv[len(q.Argv)-1], " agent-hook "+profile.Name)
+	q.event.Minor = q.event.Minor || q.run.Hooked || own || startsHook
 }
 
 // isHousekeeping reports whether address is one that the run's agent calls by itself.

@@ -64,33 +64,41 @@ func (s *Server) ownersFolders(root string) []string {
 // leaveSaves makes what the owner saved, moved or deleted between tool calls theirs.
 // Call it before anything that depends on whose work is whose.
 func (s *Server) leaveSaves(ctx context.Context, who caller, root string) error {
-	if s.journal == nil || worktree.Ours(who.Record, root) {
-		return nil
-	}
-	calls := s.callsIn(root)
-	if calls.Last().IsZero() {
+	if s.journal == nil || worktree.Ours(who.Record, root) || s.callsIn(root).Last().IsZero() {
 		return nil
 	}
 	tree, err := s.unitsIn(who, root)
-	if err != nil {
-		return err
+	if err == nil {
+		_, err = s.agentsChanges(ctx, who, tree)
 	}
+	return err
+}
+
+// agentsChanges is [Server.leaveSaves], and returns the changed files that are left.
+func (s *Server) agentsChanges(ctx context.Context, who caller, tree *unit.Tree) (agents []string, _ error) {
+	calls := s.callsIn(tree.Root)
 	calls.settling.Lock()
 	defer calls.settling.Unlock()
 	changed, err := tree.Changed(ctx)
-	if err != nil {
-		return err
+	if err != nil || worktree.Ours(who.Record, tree.Root) {
+		return changed, err
 	}
 	calls.Look()
-	saved := slices.DeleteFunc(changed, func(path string) bool { return !calls.Saved(filepath.Join(root, path)) })
-	if len(saved) == 0 {
-		return nil
+	var owners []string
+	for _, path := range changed {
+		if calls.Saved(filepath.Join(tree.Root, path)) {
+			owners = append(owners, path)
+		} else {
+			agents = append(agents, path)
+		}
 	}
-	if err := tree.HandOver(ctx, saved); err != nil {
-		return err
+	if owners == nil {
+		return agents, nil
+	} else if err := tree.HandOver(ctx, owners); err != nil {
+		return nil, err
 	}
-	s.record(journal.Event{Kind: journal.Note, Run: who.runID(), Dir: root, Text: "changed between the agent's tool calls, so left to the owner: " + gate.List(saved)})
-	return nil
+	s.record(journal.Event{Kind: journal.Note, Run: who.runID(), Dir: tree.Root, Text: "changed between the agent's tool calls, so left to the owner: " + gate.List(owners)})
+	return agents, nil
 }
 
 // workIn says whose work is whose in a tree, with the owner's latest saves.

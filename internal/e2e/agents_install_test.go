@@ -72,6 +72,24 @@ func TestAgentIsRefusedWhenTheShimIsMissing(t *testing.T) {
 	})
 }
 
+// Under `run`, no shell stands between Claude Code and the shim to turn a failure into a refusal.
+func TestAgentIsRefusedWhenTheShimFailsInARun(t *testing.T) {
+	t.Parallel()
+	eachAgent(t, onlyClaude, func(t *testing.T, a mockmodel.Agent) {
+		m := rig.Installed(t, "")
+		shim := m.State().Shim()
+		missing, killed := a.Write(m.Path("made.txt"), "made\n"), a.Write(m.Path("made.txt"), "made\n")
+		missing.Before = func() { m.Exec("rm", shim).OK() }
+		killed.Before = func() { m.Write(shim, "#!/bin/sh\nkill -KILL $$\n") }
+		model := mockmodel.Start(t, missing, killed)
+		if agentRun(m, a, model, "--isolation off"); m.Exists("made.txt") {
+			t.Error("a call went through")
+		}
+		agentWasTold(t, model, 0, "onFailure")
+		agentWasTold(t, model, 1, "onFailure")
+	})
+}
+
 func TestAgentUninstallLeavesSettingsAsTheyWere(t *testing.T) {
 	t.Parallel()
 	m := rig.Installed(t, "")

@@ -40,6 +40,7 @@ func (s *Session) equip(p *supervise.Process) (release func(), err error) {
 	site := agent.Site{
 		Tree: s.Run.Tree, Main: s.Trusted.Main, Folder: dir.Run(s.Run.ID) + "/hook",
 		Confined: cmp.Or(s.Run.Isolation, s.Trusted.Config.Isolation.Mode) != config.ModeOff,
+		Local:    s.Trusted.Config.Isolation.Image == "",
 	}
 	terminal := ui.Standard()
 	if terminal.Interactive() {
