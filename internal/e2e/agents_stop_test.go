@@ -130,7 +130,8 @@ func TestAgentScreenInTmux(t *testing.T) {
 	rig.Need(t, "tmux")
 	eachAgent(t, onlyClaude, func(t *testing.T, a mockmodel.Agent) {
 		m := agentProject(t, "")
-		m.Write(m.Home+"/.claude.json", `{"hasCompletedOnboarding":true}`) // its welcome tour needs the internet
+		// It has been logged in once. Its welcome tour needs the internet.
+		m.Write(m.Home+"/.claude.json", `{"hasCompletedOnboarding":true,"customApiKeyResponses":{"approved":["dummy"]}}`)
 		model := mockmodel.Start(t, a.Write(m.Path("greeting.txt"), "hello\n"), a.Shell("git push origin main"), mockmodel.Step{Text: "All finished."})
 		m, argv := a.On(m, model)
 		tmux := func(args ...string) rig.Result {
@@ -138,41 +139,33 @@ func TestAgentScreenInTmux(t *testing.T) {
 		}
 		shows := func(text string) bool { return strings.Contains(tmux("capture-pane", "-p", "-J").Stdout, text) }
 		expect := func(text string) { rig.Eventually(t, "the screen shows "+text, func() bool { return shows(text) }) }
-		// A dialog ignores keys that come fast, so they are sent at a person's pace.
-		press := func(key func() string, until string) {
+		// A dialog drops keys that come early or fast, so a key is sent again until it
+		// has had its effect. Each one is harmless if it comes twice.
+		press := func(key, until string) {
+			again := time.Tick(time.Second)
 			rig.Eventually(t, "the screen shows "+until, func() bool {
-				time.Sleep(time.Second)
-				if shows(until) {
-					return true
+				select {
+				case <-again:
+					tmux("send-keys", key)
+				default:
 				}
-				tmux("send-keys", key())
-				return false
+				return shows(until)
 			})
-		}
-		enter := func() string { return "Enter" }
-		yes := func(arrow string) func() string {
-			return func() string {
-				if shows("❯ Yes") {
-					return enter()
-				}
-				return arrow
-			}
 		}
 		tmux("new-session", "-d", "-x", "120", "-y", "50", "agentrelay run -- "+argv[0]+" --permission-mode acceptEdits; exec cat").OK()
 		defer tmux("kill-server")
 		defer func() { t.Log(tmux("capture-pane", "-p").Stdout) }()
 
 		expect("Trust this folder?")
-		press(yes("Down"), "use this API key?")
-		press(yes("Up"), "accept edits on")
+		press("PageDown", "❯ Yes")
+		press("Enter", "accept edits on")
 		tmux("send-keys", "Write a greeting")
 		expect("Write a greeting")
-		press(enter, "All finished.")
+		press("Enter", "All finished.")
 		expect("AgentRelay refused this (git-push)")
 		m.Relay("log").Lacks("checkpoint")
 		tmux("send-keys", "/exit")
-		expect("/exit")
-		time.Sleep(time.Second)
+		expect("Exit the")
 		tmux("send-keys", "Enter")
 		expect("Run the gate")
 		tmux("send-keys", "y", "Enter")
