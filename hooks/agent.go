@@ -16,8 +16,8 @@ const (
 	Start    Event = "start"     // a session begins
 	PreTool  Event = "pre-tool"  // a tool is about to run, unless it is refused
 	PostTool Event = "post-tool" // it has run
-	// PostBatch follows all the tools of one reply, even those that were declined,
-	// and the owner's own hooks for them.
+	// PostBatch follows all the tools of one reply, and the owner's own hooks for
+	// them. Nothing follows a call that the owner declines or interrupts.
 	PostBatch Event = "post-batch"
 	Stop      Event = "stop" // the agent is about to finish, unless it is sent back
 )
@@ -31,6 +31,8 @@ func (e Event) Valid() bool {
 type Payload struct {
 	// Session names the conversation, and Subagent a branch of it, if this is one.
 	Session, Subagent string
+	// Turn changes when the owner prompts an agent that is not at work. Not all agents tell it.
+	Turn string
 	// Dir is the agent's working folder. It may be empty.
 	Dir string
 	// Tool and Input are the call that a tool event is about. Call tells it from
@@ -48,17 +50,22 @@ func ParsePayload(event Event, text string) (Payload, error) {
 		Tool     string          `json:"tool_name"`
 		Call     string          `json:"tool_use_id"`
 		Input    json.RawMessage `json:"tool_input"`
+		Turn     string          `json:"turn_id"`
 
-		CamelSession string          `json:"sessionId"`
-		CamelTool    string          `json:"toolName"`
-		CamelInput   json.RawMessage `json:"toolArgs"`
+		OtherSession string          `json:"sessionId"`
+		OtherTool    string          `json:"toolName"`
+		OtherInput   json.RawMessage `json:"toolArgs"`
+		OtherTurn    string          `json:"prompt_id"`
 	}
 	if err := json.Unmarshal([]byte(text), &in); err != nil {
 		return Payload{}, fmt.Errorf("the agent's message to its hook is not the JSON that was expected: %w", err)
 	}
-	p := Payload{Session: cmp.Or(in.Session, in.CamelSession), Subagent: in.Subagent, Dir: in.Dir, Tool: cmp.Or(in.Tool, in.CamelTool), Input: in.Input}
+	p := Payload{
+		Session: cmp.Or(in.Session, in.OtherSession), Subagent: in.Subagent, Turn: cmp.Or(in.Turn, in.OtherTurn),
+		Dir: in.Dir, Tool: cmp.Or(in.Tool, in.OtherTool), Input: in.Input,
+	}
 	if p.Call = cmp.Or(in.Call, p.Tool); p.Input == nil {
-		p.Input = in.CamelInput
+		p.Input = in.OtherInput
 	}
 	if event == PreTool && p.Tool == "" {
 		return p, errors.New("the agent's message to its hook names no tool")

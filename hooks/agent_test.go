@@ -9,8 +9,8 @@ import (
 
 func TestParsePayload(t *testing.T) {
 	for text, want := range map[string]Payload{
-		`{"session_id":"s","agent_id":"a","cwd":"/w","tool_name":"Bash","tool_input":{"command":"ls"},"tool_use_id":"7"}`: {
-			Session: "s", Subagent: "a", Dir: "/w", Tool: "Bash", Call: "7", Input: json.RawMessage(`{"command":"ls"}`),
+		`{"session_id":"s","agent_id":"a","prompt_id":"p","cwd":"/w","tool_name":"Bash","tool_input":{"command":"ls"},"tool_use_id":"7"}`: {
+			Session: "s", Subagent: "a", Turn: "p", Dir: "/w", Tool: "Bash", Call: "7", Input: json.RawMessage(`{"command":"ls"}`),
 		},
 		`{"sessionId":"s","timestamp":1,"cwd":"/w","toolName":"bash","toolArgs":"{}"}`: {
 			Session: "s", Dir: "/w", Tool: "bash", Call: "bash", Input: json.RawMessage(`"{}"`),

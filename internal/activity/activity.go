@@ -3,7 +3,8 @@
 //
 // A [Log] is kept in memory and in a file, so that a new daemon carries on where
 // the last stopped. Each line of the file is a version, a [Mark], a time in
-// nanoseconds and a key. A call whose end is never told lasts until its agent stops.
+// nanoseconds and a key. A call whose end is never told lasts until its agent stops, or
+// begins another turn.
 //
 // A file that exists says when it last changed. One that is gone does not, and nor
 // do those in a folder that was renamed. So the tree's folders are compared before
@@ -34,6 +35,9 @@ const (
 	Began Mark = "began" // the call with this key began
 	Ended Mark = "ended" // one call with this key ended
 	Idle  Mark = "idle"  // every call whose key starts with this one has ended
+	// Cut is [Idle] for calls that were declined or interrupted, nobody knows when.
+	// The pause starts at the mark before, so that a doubt goes the owner's way.
+	Cut Mark = "cut"
 )
 
 // A Log is one tree's record. It is safe for concurrent use, by one process.
@@ -82,6 +86,17 @@ func (l *Log) Add(mark Mark, key string) error {
 		return nil
 	}
 	return l.add(mark, key)
+}
+
+// Resume marks as [Cut] the calls whose keys start with thread, if they are left
+// from a turn before the one whose keys start with turn.
+func (l *Log) Resume(thread, turn string) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !l.calls.runs(thread) || l.calls.runs(turn) {
+		return nil
+	}
+	return l.add(Cut, thread)
 }
 
 func (l *Log) add(mark Mark, key string) error {

@@ -18,6 +18,7 @@ func TestPauses(t *testing.T) {
 		"calls with one key":         {"idle:s/ began:s/sh began:s/sh ended:s/sh ended:s/sh", "pcccp"},
 		"an end that was never told": {"idle:s/ began:s/1 began:s/2 ended:s/2 idle:s/", "pcccp"},
 		"another's idleness":         {"idle:s/ began:s/1 idle:t/ idle:s/", "pccp"},
+		"a call that was cut short":  {"idle:s/ began:s/1 began:s/2 cut:s/ began:s/3", "pcppc"},
 		"the end of a refused call":  {"idle:s/ ended:s/1 began:s/1 ended:s/1", "ppcp"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -21,10 +21,24 @@ type pause struct{ from, to time.Time }
 
 func (t *timeline) paused() bool { return len(t.running) == 0 && len(t.pauses) > 0 }
 
+// runs reports whether the key of a running call starts with prefix.
+func (t *timeline) runs(prefix string) bool {
+	for call := range t.running {
+		if strings.HasPrefix(call, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
 func (t *timeline) add(mark Mark, key string, at time.Time) {
+	from := t.last
 	// Files are dated by the wall clock, which may be set back.
 	if at = at.Round(0); at.After(t.last) {
 		t.last = at
+	}
+	if mark != Cut || from.IsZero() {
+		from = t.last
 	}
 	wasPaused := t.paused()
 	switch mark {
@@ -39,11 +53,11 @@ func (t *timeline) add(mark Mark, key string, at time.Time) {
 		} else {
 			delete(t.running, key)
 		}
-	case Idle:
+	case Idle, Cut:
 		maps.DeleteFunc(t.running, func(call string, _ int) bool { return strings.HasPrefix(call, key) })
 	}
 	if idle := len(t.running) == 0; idle && !wasPaused {
-		t.pauses = append(t.pauses, pause{from: t.last})
+		t.pauses = append(t.pauses, pause{from: from})
 	} else if !idle && wasPaused {
 		t.pauses[len(t.pauses)-1].to = t.last
 	}

@@ -53,10 +53,15 @@ func (s *Server) serveLeader(ctx context.Context, h *hookCall) wire.Verdict {
 // follow answers an event, and keeps the tree's unit and its record of tool calls in step.
 func (s *Server) follow(ctx context.Context, h *hookCall) (wire.Verdict, error) {
 	calls, thread := s.callsIn(h.root()), h.told.Session+" "+h.told.Subagent+" "
+	turn := thread + h.told.Turn + " "
+	var err error
 	if last := calls.Last(); h.when == hooks.Start || h.when == hooks.PreTool && last.IsZero() {
-		if err := errors.Join(s.beginTurn(ctx, h, last), calls.Start(thread)); err != nil {
-			return wire.Verdict{}, err
-		}
+		err = errors.Join(s.beginTurn(ctx, h, last), calls.Start(thread))
+	} else if h.told.Subagent == "" && (h.when == hooks.Stop || h.when == hooks.PreTool) { // a subagent works on across turns
+		err = calls.Resume(thread, turn)
+	}
+	if err != nil {
+		return wire.Verdict{}, err
 	}
 	switch h.when {
 	case hooks.Start:
@@ -67,9 +72,9 @@ func (s *Server) follow(ctx context.Context, h *hookCall) (wire.Verdict, error) 
 		} else if err := s.leaveSavesBefore(ctx, h); err != nil {
 			return verdict, err
 		}
-		return verdict, calls.Add(activity.Began, thread+h.told.Call)
+		return verdict, calls.Add(activity.Began, turn+h.told.Call)
 	case hooks.PostTool:
-		return noObjection, calls.Add(activity.Ended, thread+h.told.Call)
+		return noObjection, calls.Add(activity.Ended, turn+h.told.Call)
 	case hooks.PostBatch:
 		return noObjection, calls.Add(activity.Idle, thread)
 	case hooks.Stop:

@@ -89,6 +89,23 @@ func TestAgentLeavesTheOwnersDeletions(t *testing.T) {
 	m.Sh("git status --short").Prints(" D README.md\n D docs/b\n D mine\n D old/c\n?? renamed/\n")
 }
 
+// No hook fires when the owner declines or interrupts a call.
+func TestAgentLeavesWhatTheOwnerSavedAfterInterrupting(t *testing.T) {
+	t.Parallel()
+	m := agentProject(t, "")
+	h := newHandHook(m)
+	const session = `{"session_id":"s"}`
+	h.fire(hooks.Start, session).OK()
+	h.call("Write", `{"file_path":"greeting.txt"}`).OK().Prints("")
+	m.Write("greeting.txt", "hello\n")
+	h.call("Write", `{"file_path":"declined.txt"}`).OK().Prints("")
+	ownerSaves(m, "README.md", "# The owner's title\n")
+	nextTurn := `{"prompt_id":"2",` + agentPayload(m, "Bash", `{"command":"git checkout README.md"}`)[1:]
+	h.fire(hooks.PreTool, nextTurn).OK().Says(agentDenies, "git-discard")
+	m.Relay("done").OK()
+	m.Sh("git show --format= --name-only").Prints("greeting.txt\n")
+}
+
 // An editor's agent, with the hook installed: nothing here is headless.
 func TestAgentInConversation(t *testing.T) {
 	t.Parallel()
