@@ -49,11 +49,16 @@ func copilotHome(o Owner) string { return o.folder("COPILOT_HOME", ".copilot") }
 
 func copilotNeeds(_ arguments, o Owner) Needs {
 	home := copilotHome(o)
+	settings := under(home, "settings.json mcp-config.json lsp-config.json hooks/ installed-plugins/ extensions/ agents/ skills/ pkg/")
+	// It does not start unless it can replace config.json, which lists plugins and can
+	// hold hooks. So its folder is a throwaway one, and only the sessions last.
 	n := Needs{Sandbox: Sandbox{
-		State: []string{home},
-		Settings: append(under(home, "settings.json mcp-config.json lsp-config.json hooks/ installed-plugins/ extensions/ agents/ skills/ pkg/"),
-			".github/hooks/", ".github/copilot/", ".github/extensions/", ".claude/", ".mcp.json"),
-		Keys: strings.Fields("COPILOT_GITHUB_TOKEN COPILOT_PROVIDER_BASE_URL COPILOT_PROVIDER_API_KEY COPILOT_PROVIDER_BEARER_TOKEN COPILOT_PROVIDER_HEADERS"),
+		Private:  []string{home},
+		State:    under(home, "session-state logs"),
+		Copies:   under(home, "config.json permissions-config.json"),
+		Readable: append(under(home, "copilot-instructions.md instructions mcp-oauth-config"), settings...),
+		Settings: append(settings, ".github/hooks/", ".github/copilot/", ".github/extensions/", ".claude/", ".mcp.json"),
+		Keys:     strings.Fields("COPILOT_GITHUB_TOKEN COPILOT_PROVIDER_BASE_URL COPILOT_PROVIDER_API_KEY COPILOT_PROVIDER_BEARER_TOKEN COPILOT_PROVIDER_HEADERS"),
 	}}
 	if n.Hosts = hostsOf(o.Getenv("COPILOT_PROVIDER_BASE_URL")); n.Hosts != nil {
 		return n

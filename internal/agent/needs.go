@@ -46,16 +46,17 @@ func (c *Command) Needs(o Owner) Needs {
 			needs.Readable = append(needs.Readable, path)
 		}
 	}
-	needs.Settings = append(needs.Settings, needs.scripts()...)
+	needs.Settings = append(needs.Settings, needs.scriptsIn(needs.State)...)
+	needs.Readable = append(needs.Readable, needs.scriptsIn(needs.Private)...)
 	slices.Sort(needs.Hosts)
 	needs.Hosts = slices.Compact(needs.Hosts)
 	return needs
 }
 
-// scripts returns the files in a state folder that the settings there name, such as
-// a status line's script. They run later, outside any sandbox.
-func (s Sandbox) scripts() (paths []string) {
-	for _, dir := range s.State {
+// scriptsIn returns the files in the agent's folders that the settings there name,
+// such as a status line's script. They also run later, outside any sandbox.
+func (s Sandbox) scriptsIn(folders []string) (paths []string) {
+	for _, dir := range folders {
 		for _, settings := range s.Settings {
 			if filepath.Dir(settings) != dir {
 				continue

@@ -144,6 +144,28 @@ func TestAgentWithASubscriptionLogin(t *testing.T) {
 	})
 }
 
+// What these files name runs later, outside any sandbox.
+func TestAgentsOwnFolderKeepsNoNewCode(t *testing.T) {
+	t.Parallel()
+	eachAgent(t, []mockmodel.Agent{mockmodel.Codex, mockmodel.Copilot}, func(t *testing.T, a mockmodel.Agent) {
+		m := rig.Installed(t, "guards:\n  disable: [guard-tamper, outside-write, secret-path]\n") // the sandbox alone is under test
+		file := map[string]string{"codex": "/.codex/.tmp/plugins/.git/config", "copilot": "/.copilot/config.json"}[a.Name]
+		const owners = `{"note":"the owner's"}`
+		m.Write(m.Home+file, owners)
+		model := mockmodel.Start(t, a.Shell("cat ~"+file+"; echo {} > ~"+file))
+		agentRun(m, a, model, "").OK().Says("isolated")
+		if agentWasTold(t, model, 0, "the owner's"); m.Read(m.Home+file) != owners {
+			t.Errorf("%s became %s", file, m.Read(m.Home+file))
+		}
+		if a.Name == "copilot" {
+			resumed := mockmodel.Start(t)
+			if agentRun(m, a, resumed, "", "--continue").OK(); !resumed.Told("the owner's") {
+				t.Error("its session was not kept")
+			}
+		}
+	})
+}
+
 // Codex has two more ways to its tools: JavaScript, and a patch sent as a command.
 func TestAgentCodexByOtherRoutes(t *testing.T) {
 	t.Parallel()
