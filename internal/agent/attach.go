@@ -18,8 +18,9 @@ import (
 // owner's files has been changed. Close it when the agent has ended.
 type Attachment struct {
 	Argv []string
-	// Env holds NAME=VALUE entries to add.
-	Env []string
+	// Env holds NAME=VALUE entries to add, and WatchedEnv those to add only if the exec
+	// watch is in force.
+	Env, WatchedEnv []string
 	// Obstacles says what will keep the hook from firing, as far as is known.
 	Obstacles []string
 

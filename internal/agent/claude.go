@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,11 +44,16 @@ var claude = Profile{
 	needs:       claudeNeeds,
 	fileOptions: "--mcp-config --plugin-dir --agents --system-prompt-file --append-system-prompt-file",
 
-	events:    []event{{hooks.Start, "SessionStart"}, {hooks.PreTool, "PreToolUse"}, {hooks.PostBatch, "PostToolBatch"}, {hooks.Stop, "Stop"}},
-	attach:    claudeAttach,
-	lasting:   lasting{handler: Hook.inShell},
-	obstacles: func(o Owner) []string { return allHooksDisabled(claudeSettingsFiles(o, o.Dir)...) },
+	events:  []event{{hooks.Start, "SessionStart"}, {hooks.PreTool, "PreToolUse"}, {hooks.PostBatch, "PostToolBatch"}, {hooks.Stop, "Stop"}},
+	attach:  claudeAttach,
+	lasting: lasting{handler: Hook.inShell},
+	obstacles: func(o Owner) []string {
+		return append(allHooksDisabled(claudeSettingsFiles(o, o.Dir)...), claudeOverruled(o)...)
+	},
 }
+
+// claudeManagedSettings is an administrator's file, which no flag overrides.
+const claudeManagedSettings = "/etc/claude-code/managed-settings.json"
 
 func claudeHome(o Owner) string { return o.folder("CLAUDE_CONFIG_DIR", ".claude") }
 
@@ -97,7 +103,7 @@ func claudeNeeds(a arguments, o Owner) Needs {
 
 // claudeSandboxes reports whether any of its settings make it run commands in bubblewrap.
 func claudeSandboxes(a arguments, o Owner) bool {
-	texts := append(readAll(claudeSettingsFiles(o, o.Dir)), claudeFlagSettings(a, o), read("/etc/claude-code/managed-settings.json"))
+	texts := append(readAll(claudeSettingsFiles(o, o.Dir)), claudeFlagSettings(a, o), read(claudeManagedSettings))
 	return o.isOn("CLAUDE_CODE_SUBPROCESS_ENV_SCRUB") || slices.ContainsFunc(texts, func(text string) bool {
 		var settings struct{ Sandbox struct{ Enabled bool } }
 		return json.Unmarshal([]byte(text), &settings) == nil && settings.Sandbox.Enabled
@@ -143,8 +149,31 @@ func claudeAttach(a *attaching) {
 			a.obstructed(flag + " switches hooks off")
 		}
 	}
+	a.obstructed(claudeOverruled(a.Owner)...)
+	claudeSkipShellShim(a)
 	rest, _, _ := a.args.take("--settings")
 	a.args = slices.Concat(arguments{"--settings", a.write("settings.json", settings.text())}, rest)
+}
+
+// claudeOverruled returns the obstacles that no settings of ours can lift.
+func claudeOverruled(o Owner) []string {
+	obstacles := switchedOff(`"(allowManagedHooksOnly|disableAllHooks)"\s*:\s*true`, "a limit on hooks", claudeManagedSettings)
+	for _, name := range []string{"CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"} {
+		if o.isOn(name) {
+			obstacles = append(obstacles, name+" switches hooks off")
+		}
+	}
+	return obstacles
+}
+
+// claudeSkipShellShim has commands start in the owner's shell itself. The hook judges
+// each, and the exec watch the shell's arguments, so the shim would be a third look.
+func claudeSkipShellShim(a *attaching) {
+	const choice = "CLAUDE_CODE_SHELL"
+	shell := a.Getenv("SHELL")
+	if name := filepath.Base(shell); (name == "bash" || name == "zsh") && a.Local && a.Obstacles == nil && a.Getenv(choice) == "" {
+		a.WatchedEnv = append(a.WatchedEnv, choice+"="+shell)
+	}
 }
 
 // claudeBlocksOnFailure is the first version that can refuse a call whose hook fails.

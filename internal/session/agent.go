@@ -55,7 +55,8 @@ func (s *Session) equip(p *supervise.Process) (release func(), err error) {
 	}
 	needs := command.Needs(owner)
 	needs.Readable = append(needs.Readable, site.Folder)
-	p.Argv, p.Env, p.Profile = attached.Argv, slices.Concat(p.Env, attached.Env), isolate.Profile(needs.Sandbox)
+	p.Argv, p.Profile = attached.Argv, isolate.Profile(needs.Sandbox)
+	p.Env, p.WatchedEnv = slices.Concat(p.Env, attached.Env), attached.WatchedEnv
 
 	*p = p.BeforeStart(func(report isolate.Report) error {
 		for _, obstacle := range attached.Obstacles {
