@@ -81,7 +81,7 @@ func runAWS(c Call, a *Args) string {
 	switch {
 	case a.Dry || a.Operand(len(a.Operands)-1) == "help":
 	case verb == "delete" && noun != "message" && noun != "tags", verb == "terminate", verb == "purge",
-		operation == "deregister-image", operation == "schedule-key-deletion":
+		operation == "deregister-image", operation == "close-account", operation == "schedule-key-deletion":
 		c.Report(action.Destroy, destroysInfra)
 	case slices.Contains(awsDeployments, operation):
 		c.Report(action.Publish, deploys)

@@ -36,6 +36,8 @@ var containerTools = []Tool{
 	}...)},
 	{Names: "docker-compose podman-compose", Style: Exact, Options: composeOptions, Subs: composeCommands()},
 	{Names: "skopeo", Subs: []Tool{{Names: "copy sync", Run: runSkopeo}, {Names: "delete", Does: action.Destroy, Detail: "deletes an image from a registry"}}},
+	{Names: "buildctl", Subs: []Tool{{Names: "build b", Options: "o,output= secret= opt= local= frontend=", Run: runImageBuild}}},
+	{Names: "kaniko", Options: "no-push:dry d,destination=", Run: doesIf(action.Publish, pushesImage, "d")},
 	{Names: "pack", Run: doesIf(action.Publish, pushesImage, "publish")},
 	{Names: "regctl", Subs: []Tool{{Names: "image", Subs: []Tool{{Names: "copy import", Does: action.Publish, Detail: pushesImage}}}}},
 	{Names: "crane", Subs: []Tool{{Names: "push copy cp tag", Does: action.Publish, Detail: pushesImage}, {Names: "delete", Does: action.Destroy, Detail: "deletes an image from a registry"}}},

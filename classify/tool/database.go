@@ -19,21 +19,21 @@ const (
 )
 
 // databaseTools are clients. Their rows call the options that matter
-// "host", "port", "sql" and "sql-file".
+// "host", "port", "sql-text" and "sql-file".
 var databaseTools = []Tool{
-	{Names: "psql pgcli", Run: runPsql, Options: postgresOptions + "sql,c,command= sql-file,f,file=read o,output=write L,log-file=keep v,set,variable= " +
+	{Names: "psql pgcli", Run: runPsql, Options: postgresOptions + "sql-text,c,command= sql-file,f,file=read o,output=write L,log-file=keep v,set,variable= " +
 		"F,field-separator= R,record-separator= P,pset= T,table-attr="},
 	{Names: "pg_dump pg_dumpall pg_isready pg_basebackup pgbench createdb createuser vacuumdb reindexdb", Options: postgresOptions + "f,file=write t= n= F= T= O=?", Run: connectPostgres},
 	{Names: "pg_restore", Options: postgresOptions + "c,clean l,list:dry f,file=write t= n= F= j=", Run: runPgRestore},
 	{Names: "dropdb pg_dropcluster", Options: postgresOptions, Does: action.Destroy, Detail: dropsDatabase},
-	{Names: "mysql mariadb mycli mysqlsh", Options: mysqlOptions + "sql,e,execute,init-command=", Run: runMySQL},
+	{Names: "mysql mariadb mycli mysqlsh", Options: mysqlOptions + "sql-text,e,execute,init-command=", Run: runMySQL},
 	{Names: "mysqldump mariadb-dump mysqlshow mysqlcheck", Options: mysqlOptions + "r,result-file=write w,where=", Run: connectServer},
 	{Names: "mysqladmin mariadb-admin", Options: mysqlOptions, Run: connectServer, Subs: []Tool{{Names: "drop", Does: action.Destroy, Detail: dropsDatabase}}},
-	{Names: "sqlite duckdb litecli", Style: SingleDash | Exact, Options: "sql,cmd,c,s= sql-file,init=read separator= nullvalue= newline= vfs= readonly:dry", Run: runSQLite},
-	{Names: "sqlcmd", Options: "host,S= U= P= d= sql,Q,q= sql-file,i=read o=write h=", Run: runSQLOptions},
-	{Names: "clickhouse-client clickhouse", Options: "host,h= port= u,user= password= d,database= sql,q,query= sql-file,queries-file=read", Run: runSQLOptions},
-	{Names: "cqlsh cockroach", Options: "host= port= url=link u= p= k= sql,e,execute= sql-file,f,file=read", Run: runSQLOptions},
-	{Names: "snow snowsql usql trino", Options: "sql,q,query,c,command,execute= sql-file,f,filename,file=read", Operands: "link", Run: runSQLOptions},
+	{Names: "sqlite duckdb litecli", Style: SingleDash | Exact, Options: "sql-text,cmd,c,s= sql-file,init=read separator= nullvalue= newline= vfs= readonly:dry", Run: runSQLite},
+	{Names: "sqlcmd", Options: "host,S= U= P= d= sql-text,Q,q= sql-file,i=read o=write h=", Run: runSQLOptions},
+	{Names: "clickhouse-client clickhouse", Options: "host,h= port= u,user= password= d,database= sql-text,q,query= sql-file,queries-file=read", Run: runSQLOptions},
+	{Names: "cqlsh cockroach", Options: "host= port= url=link u= p= k= sql-text,e,execute= sql-file,f,file=read", Run: runSQLOptions},
+	{Names: "snow snowsql usql trino", Options: "sql-text,q,query,c,command,execute= sql-file,f,filename,file=read", Operands: "link", Run: runSQLOptions},
 	{Names: "redis-cli valkey-cli keydb-cli", Style: InOrder | Exact, Run: runRedis, Options: "host,h= port,p= u=link s= a,pass= user= n= r= i= d= t= " +
 		"pattern= eval=read rdb=write cacert= cert= key= sni= cluster="},
 	{Names: "mongo mongosh", Style: Exact, Options: mongoOptions + "eval= f,file=read", Run: runMongo},

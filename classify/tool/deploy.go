@@ -39,7 +39,8 @@ var deployTools = []Tool{
 		{Names: "deploy promote redeploy rollback", Does: action.Publish, Detail: deploys},
 		{Names: "remove rm", Does: action.Destroy, Detail: destroysInfra},
 		{Names: "project projects domains", Run: runStoreClient},
-		{Names: "build dev env link pull list ls inspect logs login logout whoami init help"},
+		{Names: "env", Subs: []Tool{{Names: "pull", Operands: "write"}}},
+		{Names: "build dev link pull list ls inspect logs login logout whoami init help"},
 	}},
 	{Names: "netlify ntl firebase cf koyeb render northflank scalingo clever dokku caprover platform upsun shopify clasp kapp tk kn faas-cli waypoint werf " +
 		"databricks deployctl docusaurus", Style: Exact, Options: "P,project= token= dryRun:dry", Run: runClient, Subs: []Tool{
@@ -55,7 +56,7 @@ var deployTools = []Tool{
 		{Names: "run", Style: InOrder, Run: startsFrom(0)},
 	}},
 	{Names: "wrangler", Style: Exact, Options: "e,env= c,config= dry-run,local:dry", Run: runClient, Subs: []Tool{
-		{Names: "d1", Options: "sql,command= sql-file,file=read", Run: runStoreClient, Subs: []Tool{{Names: "execute", Run: runSQLOptions}}},
+		{Names: "d1", Options: "sql-text,command= sql-file,file=read", Run: runStoreClient, Subs: []Tool{{Names: "execute", Run: runSQLOptions}}},
 	}},
 	{Names: "heroku", Style: Exact, Options: "a,app= confirm=", Run: withLogin("~/.netrc", runClient), Subs: []Tool{
 		{Names: "pg:reset pg:backups:restore", Does: action.Destroy, Detail: emptiesDatabase},
@@ -75,7 +76,10 @@ var deployTools = []Tool{
 	{Names: "ghp-import", Options: "p,push m= b= r= c=", Run: pushesIf("push")},
 	{Names: "hugo jekyll", Options: "d,destination=keep s,source= b,baseURL= dryRun:dry", Subs: []Tool{{Names: "deploy", Does: action.Publish, Detail: "publishes a site"}}},
 	{Names: "surge", Options: "h:help", Does: action.Publish, Detail: "publishes a site", Subs: []Tool{{Names: "list whoami login logout"}}},
-	{Names: "vagrant multipass limactl colima lxc incus orb orbctl tart ddev lando", Run: runStoreClient},
+	{Names: "vagrant", Run: runStoreClient, Subs: []Tool{{Names: "cloud", Run: runClient}}},
+	{Names: "aws-nuke", Run: doesIf(action.Destroy, destroysInfra, "no-dry-run")},
+	{Names: "cloud-nuke", Options: "dry-run:dry", Subs: []Tool{{Names: "aws gcp", Does: action.Destroy, Detail: destroysInfra}}},
+	{Names: "multipass limactl colima lxc incus orb orbctl tart ddev lando", Run: runStoreClient},
 	{Names: "vboxmanage", Subs: []Tool{{Names: "unregistervm closemedium", Run: doesIf(action.Destroy, "destroys a virtual machine or its storage", "delete")}}},
 	{Names: "virsh", Options: "c,connect=", Subs: []Tool{{Names: "undefine vol-delete vol-wipe pool-delete", Does: action.Destroy, Detail: "destroys a virtual machine or its storage"}}},
 }

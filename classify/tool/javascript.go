@@ -71,7 +71,8 @@ func npmCommands() []Tool {
 		{Names: "set", Run: runNpmConfig},
 		{Names: "npm global recursive workspaces", Style: Raw, Run: runAgainWithout(0)},
 		{Names: "workspace", Style: Raw, Run: runAgainWithout(1)},
-		{Names: "test t start stop restart build view info show search ls list why outdated audit help version init create cache"},
+		{Names: "test t start stop restart build view info show search ls list why outdated audit help version cache"},
+		{Names: "init create", Options: "t,template=", Operands: "text keep"},
 	}
 }
 

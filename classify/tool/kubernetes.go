@@ -12,14 +12,14 @@ const changesCluster = "deploys to a cluster"
 
 var kubernetesTools = []Tool{
 	{Names: "kubectl oc", Style: Exact, Options: "n,namespace= context= cluster= user= kubeconfig= s,server=link token= as= v= request-timeout= " +
-		"o,output= l,selector= c,container= dry-run,local:dry", Subs: []Tool{
+		"o,output= l,selector= c,container= dry-run,local:dry", Run: runClient, Subs: []Tool{
 		{Names: "delete delete-project", Does: action.Destroy, Detail: "deletes resources from a cluster"},
 		{Names: "drain", Does: action.Destroy, Detail: "evicts every pod from a node"},
 		{Names: "apply replace", Options: "f,filename=read", Run: runKubeApply, Subs: []Tool{{Names: "view-last-applied"}}},
 		{Names: "create", Options: "f,filename=read from-env-file=read from-file=", Run: runKubeCreate},
 		{Names: "scale patch edit expose autoscale", Does: action.Publish, Detail: changesCluster},
 		{Names: "set", Subs: []Tool{{Names: "image env resources", Does: action.Publish, Detail: changesCluster}}},
-		{Names: "rollout", Subs: []Tool{{Names: "undo restart", Does: action.Publish, Detail: changesCluster}}},
+		{Names: "rollout", Subs: []Tool{{Names: "undo restart latest", Does: action.Publish, Detail: changesCluster}}},
 		{Names: "exec run debug rsh", Options: "image=", Run: runInPod},
 		{Names: "cp", Run: runContainerCopy},
 		{Names: "config", Subs: []Tool{{Names: "view", Run: revealsHome("~/.kube/config", "raw", "flatten")}}},
@@ -38,7 +38,7 @@ var kubernetesTools = []Tool{
 		{Names: "template lint get show status list diff plugin help"},
 	}},
 	{Names: "argocd flux istioctl cilium", Options: "dry-run,export:dry", Run: runStoreClient, Subs: []Tool{
-		{Names: "install upgrade bootstrap push", Does: action.Publish, Detail: changesCluster},
+		{Names: "install upgrade bootstrap push reconcile", Does: action.Publish, Detail: changesCluster},
 		{Names: "uninstall", Does: action.Destroy, Detail: destroysInfra},
 		{Names: "app", Run: runStoreClient, Subs: []Tool{{Names: "sync rollback", Does: action.Publish, Detail: changesCluster}}},
 	}},

@@ -19,7 +19,11 @@ var migrationTools = []Tool{
 		}},
 	}},
 	{Names: "rails rake mix artisan ace sequelize typeorm mikro-orm console", Options: "n,dry-run,pretend:dry T,tasks:help h:help", Run: runTasks},
-	{Names: "django-admin django manage.py", Subs: []Tool{{Names: "flush reset_db", Does: action.Destroy, Detail: emptiesDatabase}}},
+	{Names: "django-admin django manage.py", Subs: []Tool{
+		{Names: "flush reset_db", Does: action.Destroy, Detail: emptiesDatabase},
+		{Names: "migrate", Options: "plan,fake:dry", Run: runDjangoMigrate},
+		{Names: "startproject startapp", Operands: "text keep"},
+	}},
 	{Names: "flyway liquibase dbmate migrate goose", Style: SingleDash | Exact, Options: "path= dir= source= database= url=", Run: runMigrator},
 	{Names: "knex", Subs: []Tool{{Names: "migrate:rollback", Run: doesIf(action.Destroy, emptiesDatabase, "all")}}},
 	{Names: "sqlx diesel", Subs: []Tool{{Names: "database db", Subs: []Tool{{Names: "drop reset", Does: action.Destroy, Detail: dropsDatabase}}}}},
@@ -70,4 +74,11 @@ func (c Call) frameworkScript(argv []string) {
 		c.Argv = argv
 		Run(c)
 	}
+}
+
+func runDjangoMigrate(c Call, a *Args) string {
+	if a.Operand(1) == "zero" && !a.Dry {
+		c.Report(action.Destroy, "drops an app's tables")
+	}
+	return action.Unknown
 }

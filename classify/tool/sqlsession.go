@@ -19,7 +19,7 @@ type sqlSession struct {
 // runAll evaluates what the options give, or else standard input.
 func (s *sqlSession) runAll(a *Args, texts ...string) string {
 	s.temporary = map[string]bool{}
-	texts = append(a.Values("sql"), texts...)
+	texts = append(a.Values("sql-text"), texts...)
 	for _, name := range a.Values("sql-file") {
 		texts = append(texts, s.c.Content(name))
 	}

@@ -64,7 +64,7 @@ func guessInput(c Call, arg argument) {
 
 // guessWrites reports the paths that seem to be written.
 func (s shape) guessWrites(c Call) {
-	const makers vocabulary = "new init create scaffold clone copy"
+	const makers vocabulary = "new init create scaffold clone copy startproject"
 	rewrites, makes := s.rewrites(c.Name()), len(s.command) > 0 && makers.has(s.command[0]) && !s.dry
 	for i, arg := range s.arguments {
 		if !arg.isPath() {
@@ -74,7 +74,7 @@ func (s shape) guessWrites(c Call) {
 		onDisk := func() bool { return c.IsDir(path.Dir(arg.word)) && path.Dir(arg.word) != "/" }
 		switch operand := arg.option == ""; {
 		case namesOutput(arg.option),
-			rewrites && (operand || isRewriteOption(arg.option) || arg.option == "-w"),
+			rewrites && (operand || isRewriteOption(arg.option) || arg.option == "-w" || arg.option == "-i"),
 			(arg.option == "--prefix" || arg.option == "--destdir") && len(s.command) > 0 && onDisk(),
 			makes && operand && i == len(s.arguments)-1 && !c.exists(arg.word) && onDisk():
 			c.OnFile(arg.word, action.Action{Kind: action.Write, Keeps: true, Guessed: true})
@@ -141,7 +141,11 @@ func (s shape) reading(program string) reading {
 	const live vocabulary = "prod production staging"
 	return reading{
 		stops:  taskWords,
-		stores: strings.HasSuffix(program, "ctl") || strings.HasSuffix(program, "cli") || s.has("y yes force confirm auto-approve"),
+		stores: strings.HasSuffix(program, "ctl") || strings.HasSuffix(program, "cli") || slices.ContainsFunc(s.options, skipsQuestion),
 		serves: s.has(live) || slices.ContainsFunc(s.arguments, func(arg argument) bool { return live.has(arg.word) }),
 	}
+}
+
+func skipsQuestion(option string) bool {
+	return strings.HasPrefix(option, "yes") || vocabulary("y force confirm auto-approve").has(option)
 }

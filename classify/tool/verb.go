@@ -34,10 +34,10 @@ const (
 	publishVerbs vocabulary = "publish unpublish deploy redeploy upload"
 	destroyVerbs vocabulary = "destroy undeploy teardown"
 	// These do so to a client of a service. To another program they need a noun.
-	sendVerbs   vocabulary = "push promote rollback up apply sync submit converge"
-	deleteVerbs vocabulary = "delete del rm rb drop purge terminate"
+	sendVerbs   vocabulary = "push up apply sync submit converge"
+	deleteVerbs vocabulary = "delete del rm rb drop purge terminate truncate wipe"
 	// These always need one.
-	removeVerbs vocabulary = "remove reset wipe erase truncate flush"
+	removeVerbs vocabulary = "remove reset erase flush"
 
 	// storageNouns count on either side of the verb. The others count only before
 	// it, since after it they are as likely to be a name: "pm2 delete app".
@@ -141,6 +141,8 @@ func (r reading) publishes(verb string, subject []string) bool {
 		return !r.quiet
 	case verb == "create" || verb == "new":
 		return releaseNouns.hasAny(subject)
+	case verb == "rollback" || verb == "promote":
+		return r.serves || releaseNouns.hasAny(subject) || liveNouns.hasAny(subject)
 	case verb == "merge":
 		return vocabulary("pr mr pull").hasAny(subject)
 	case verb == "update":
