@@ -33,8 +33,8 @@ const maxHashed = 1 << 20
 // version in the index. It applies no filter, so it may name a file that git
 // calls clean, but never the reverse.
 //
-// It gives false unless all are plain tracked files in an index of version 2 or
-// 3 with SHA-1 ids, which is git's default.
+// It gives false unless all are plain tracked files in an index that is not split
+// and has SHA-1 ids, as by default.
 func Edited(gitDir, root string, files []string) (edited []string, ok bool) {
 	wanted := map[string]bool{}
 	for _, file := range files {
@@ -78,28 +78,47 @@ type entry []byte
 
 func (e entry) flags() uint16 { return binary.BigEndian.Uint16(e[flagsAt:]) }
 
-// entries yields each name with its entry. It stops at a record that does not add
-// up, as with longer ids.
+// entries yields each name, which is valid until the next, with its entry. It
+// stops at a record that does not add up, as with longer ids.
 func entries(gitDir string) iter.Seq2[[]byte, entry] {
 	return func(yield func([]byte, entry) bool) {
 		index := readFile(gitDir+"/index", 1<<30)
-		if len(index) < indexHeader || string(index[:7]) != "DIRC\x00\x00\x00" || index[7] != 2 && index[7] != 3 {
+		if len(index) < indexHeader || string(index[:7]) != "DIRC\x00\x00\x00" || index[7] > 4 {
 			return
 		}
 		count, data := binary.BigEndian.Uint32(index[8:]), index[indexHeader:]
-		for ; count > 0 && len(data) > nameAt; count-- {
-			flags, start := entry(data).flags(), nameAt
-			if flags&extended != 0 {
-				start += 2
+		for name := []byte{}; count > 0 && len(data) > nameAt+2; count-- {
+			e := entry(data[:nameAt])
+			if e.flags()&extended != 0 {
+				e = data[:nameAt+2]
 			}
-			end := start + int(flags&nameLength)
-			next := (end + 8) &^ 7 // NULs pad it to a multiple of eight
-			if next > len(data) || data[end] != 0 || !yield(data[start:end], data[:start]) {
+			name, data = cutName(name, data, len(e), index[7])
+			if data == nil || len(name) != int(e.flags()&nameLength) || !yield(name, e) {
 				return
 			}
-			data = data[next:]
 		}
 	}
+}
+
+// cutName reads the name at start of a record, and returns the records after it,
+// or nil. It overwrites previous, of which version 4 keeps a part.
+func cutName(previous, record []byte, start int, version byte) (name, rest []byte) {
+	dropped := len(previous)
+	if version == 4 {
+		// A name is shorter than 4096 bytes, so the number takes one byte or two.
+		if dropped, start = int(record[start]), start+1; dropped >= 0x80 && start < len(record) {
+			dropped, start = (dropped-0x7f)<<7|int(record[start]), start+1
+		}
+	}
+	length := bytes.IndexByte(record[start:], 0)
+	next := start + length + 1
+	if version < 4 {
+		next = (next + 7) &^ 7 // NULs pad it to a multiple of eight
+	}
+	if length < 0 || next > len(record) || dropped > len(previous) {
+		return nil, nil
+	}
+	return append(previous[:len(previous)-dropped], record[start:start+length]...), record[next:]
 }
 
 // matches compares a file's mode and bytes with the entry. ok is false where only

@@ -21,13 +21,21 @@ func committed(t *testing.T, files []string, initOptions ...string) string {
 
 func TestEditedAgreesWithGit(t *testing.T) {
 	t.Parallel()
+	for _, version := range []string{"3", "4"} {
+		t.Run("version "+version, func(t *testing.T) { editedAgreesWithGit(t, version) })
+	}
+}
+
+func editedAgreesWithGit(t *testing.T, version string) {
 	var files []string
 	for n := range 9 { // every amount of padding
 		files = append(files, "é"+strings.Repeat("x", n))
 	}
 	dir := committed(t, files)
-	write(t, dir+"/added", "")
-	git(t, dir, dir, "add", "-N", "added") // a longer entry, and version 3
+	added := strings.Repeat("a", 200) // all of which the next name drops
+	write(t, dir+"/"+added, "")
+	git(t, dir, dir, "add", "-N", added) // a longer entry
+	git(t, dir, dir, "update-index", "--index-version="+version)
 	write(t, dir+"/"+files[1], "two\n")
 	write(t, dir+"/"+files[2], "staged\n")
 	git(t, dir, dir, "add", files[2])
@@ -47,7 +55,7 @@ func TestEditedAgreesWithGit(t *testing.T) {
 	if got, ok := Edited(dir+"/.git", dir, small(files)); !ok || !slices.Equal(got, small(want)) {
 		t.Errorf("got %q, %v, want %q", got, ok, small(want))
 	}
-	for _, file := range []string{"added", "missing", ""} {
+	for _, file := range []string{added, "missing", ""} {
 		if _, ok := Edited(dir+"/.git", dir, []string{file}); ok {
 			t.Errorf("%q is no plain tracked file", file)
 		}
@@ -57,7 +65,7 @@ func TestEditedAgreesWithGit(t *testing.T) {
 func TestOtherKindsOfIndexAreLeftToGit(t *testing.T) {
 	t.Parallel()
 	files := []string{"a", "b"}
-	for _, c := range []struct{ format, update string }{{"sha256", "--refresh"}, {"sha1", "--index-version=4"}, {"sha1", "--split-index"}} {
+	for _, c := range []struct{ format, update string }{{"sha256", "--refresh"}, {"sha1", "--split-index"}} {
 		dir := committed(t, files, "--object-format="+c.format)
 		git(t, dir, dir, "update-index", c.update)
 		if _, ok := Edited(dir+"/.git", dir, files); ok {
@@ -84,4 +92,17 @@ func TestNoRevisionIsTakenForAFile(t *testing.T) {
 			t.Errorf("%s is no revision", name)
 		}
 	}
+}
+
+func FuzzIndex(f *testing.F) {
+	f.Add([]byte("DIRC\x00\x00\x00\x04\x00\x00\x00\x01" + strings.Repeat("\x00", 61) + "\x01\x00a\x00"))
+	f.Fuzz(func(t *testing.T, index []byte) {
+		dir := t.TempDir()
+		write(t, dir+"/index", string(index))
+		for name, e := range entries(dir) {
+			if len(e) < nameAt || slices.Contains(name, 0) {
+				t.Errorf("got %q with %q", name, e)
+			}
+		}
+	})
 }
