@@ -59,9 +59,11 @@ var buildTools = []Tool{
 	{Names: "strip", Options: "o=write K= N= R=", Run: writesOperandsUnless("o")},
 	{Names: "convert magick ffmpeg", Style: Raw, Run: writesLastOperand},
 	{Names: "javac", Style: SingleDash | Exact, Options: "d=keep"},
-	{Names: "ninja meson ctest bazel bazelisk golangci-lint staticcheck govulncheck shellcheck hadolint yamllint rspec", Style: Raw, Run: writesByShape},
+	{Names: "ninja meson ctest bazel bazelisk golangci-lint staticcheck govulncheck shellcheck hadolint yamllint", Style: Raw, Run: writesByShape},
 	// Their "push" and "upload" go to a patch stack, or to a device on the desk.
-	{Names: "quilt stg adb fastboot arduino-cli pio platformio", Style: Raw, Run: writesByShape},
+	{Names: "quilt stg adb fastboot arduino-cli pio platformio", Style: Raw},
+	// What follows a test runner picks tests, and may be any word.
+	{Names: "rspec phpunit pest bats behave nosetests robot cucumber cucumber-js karma uvu tap gotestsum ginkgo", Style: Raw, Run: writesByShape},
 	// A task's name is the project's own, and says nothing certain.
 	{Names: "just task go-task mage invoke inv fab ant grunt gulp poe moon", Style: Raw},
 }
@@ -128,7 +130,7 @@ func runGradle(c Call, a *Args) string {
 		switch task := word[strings.LastIndexByte(word, ':')+1:]; {
 		case a.Dry || strings.Contains(task, "Local") || task == "publishM2":
 		case strings.HasPrefix(task, "publish"), strings.HasPrefix(task, "closeAndRelease"),
-			slices.Contains([]string{"uploadArchives", "artifactoryPublish", "jib", "dockerPush", "deploy"}, task):
+			vocabulary("uploadArchives artifactoryPublish jib dockerPush deploy").has(task):
 			c.Report(action.Publish, publishesPackage)
 		case task == "flywayClean":
 			c.Report(action.Destroy, emptiesDatabase)

@@ -1,4 +1,3 @@
-// Package tool knows what programs do with their arguments. It runs nothing.
 package tool
 
 import (

@@ -68,11 +68,8 @@ var cloudTools = []Tool{
 	{Names: "etcdctl", Subs: []Tool{{Names: "del", Run: doesIf(action.Destroy, "deletes a range of keys", "prefix", "from-key")}}},
 }
 
-var awsDeployments = []string{
-	"deploy", "create-stack", "update-stack", "execute-change-set", "update-function-code", "create-function", "publish-version",
-	"publish-layer-version", "create-deployment", "start-deployment", "update-service", "update-environment",
-	"update-alias", "start-job", "put-image", "put-object",
-}
+const awsDeployments vocabulary = "deploy create-stack update-stack execute-change-set update-function-code create-function publish-version " +
+	"publish-layer-version update-alias create-deployment start-deployment start-job update-service update-environment put-image put-object"
 
 // runAWS reads "aws SERVICE OPERATION".
 func runAWS(c Call, a *Args) string {
@@ -81,9 +78,9 @@ func runAWS(c Call, a *Args) string {
 	switch {
 	case a.Dry || a.Operand(len(a.Operands)-1) == "help":
 	case verb == "delete" && noun != "message" && noun != "tags", verb == "terminate", verb == "purge",
-		operation == "deregister-image", operation == "close-account", operation == "schedule-key-deletion":
+		vocabulary("schedule-key-deletion deregister-image close-account").has(operation):
 		c.Report(action.Destroy, destroysInfra)
-	case slices.Contains(awsDeployments, operation):
+	case awsDeployments.has(operation):
 		c.Report(action.Publish, deploys)
 	}
 	for _, word := range a.Operands {

@@ -29,12 +29,13 @@ var deployTools = []Tool{
 		{Names: "up update", Does: action.Publish, Detail: deploys},
 		{Names: "stack env", Subs: []Tool{{Names: "rm", Does: action.Destroy, Detail: "deletes a stack or its settings"}}},
 	}},
-	{Names: "cdk cdktf sam serverless sls sst amplify copilot azd eb skaffold helmfile kamal zappa", Style: Exact, Run: runStoreClient,
+	{Names: "cdk cdktf sam serverless sls sst amplify copilot azd eb skaffold helmfile kamal", Style: Exact, Run: runStoreClient,
 		Options: "s,stage= profile= region= e,environment= f= dry-run,noDeploy:dry", Subs: []Tool{
-			{Names: "deploy publish push up sync apply run redeploy provision rollback update", Does: action.Publish, Detail: deploys},
+			{Names: "deploy publish push up sync apply run redeploy provision rollback", Does: action.Publish, Detail: deploys},
 			{Names: "remove down", Does: action.Destroy, Detail: destroysInfra},
 			{Names: "svc job function", Run: runClient},
 		}},
+	{Names: "zappa", Run: runClient, Subs: []Tool{{Names: "update", Does: action.Publish, Detail: deploys}}},
 	{Names: "vercel vc", Style: Exact, Options: "t,token= S,scope= cwd=dir e,env= b,build-env= target= v:help", Run: runVercel, Subs: []Tool{
 		{Names: "deploy promote redeploy rollback", Does: action.Publish, Detail: deploys},
 		{Names: "remove rm", Does: action.Destroy, Detail: destroysInfra},

@@ -139,7 +139,7 @@ func gitReset(c Call, a *Args) string {
 	c.changeRepository(action.Git{})
 	mode := "mixed"
 	for _, o := range a.Opts {
-		if slices.Contains([]string{"hard", "soft", "mixed", "merge", "keep"}, o.Name) {
+		if vocabulary("hard soft mixed merge keep").has(o.Name) {
 			mode = o.Name
 		}
 	}

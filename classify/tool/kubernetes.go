@@ -12,7 +12,8 @@ const changesCluster = "deploys to a cluster"
 
 var kubernetesTools = []Tool{
 	{Names: "kubectl oc", Style: Exact, Options: "n,namespace= context= cluster= user= kubeconfig= s,server=link token= as= v= request-timeout= " +
-		"o,output= l,selector= c,container= dry-run,local:dry", Run: runClient, Subs: []Tool{
+		"o,output= l,selector= c,container= dry-run,local:dry", Subs: []Tool{
+		{Names: "argo", Run: runClient},
 		{Names: "delete delete-project", Does: action.Destroy, Detail: "deletes resources from a cluster"},
 		{Names: "drain", Does: action.Destroy, Detail: "evicts every pod from a node"},
 		{Names: "apply replace", Options: "f,filename=read", Run: runKubeApply, Subs: []Tool{{Names: "view-last-applied"}}},

@@ -157,9 +157,7 @@ func runPs(_ Call, a *Args) string {
 	if slices.Contains(a.Operands, product) {
 		return ownProcess
 	}
-	if slices.ContainsFunc(a.Operands, func(word string) bool {
-		return slices.Contains([]string{"-p", "-C", "-g", "-s", "-t", "--pid", "--ppid"}, word)
-	}) {
+	if slices.ContainsFunc(a.Operands, vocabulary("-p -C -g -s -t --pid --ppid").has) {
 		return action.Unknown
 	}
 	return processList

@@ -44,6 +44,8 @@ var readerTools = []Tool{
 	{Names: "dir vdir exa eza lsd stat gstat file du df lsattr getfacl namei locate whereis whatis apropos man info tldr type hash " +
 		"uname id groups who w tty stty tput uptime free nproc lscpu lsblk lsusb lspci lsmod lsof ss netstat top htop vmstat iostat getconf getent " +
 		"locale cal seq expr bc dc factor numfmt yes uuidgen ldd pstree blkid findmnt lsb_release sw_vers pbcopy pbpaste journalctl dmesg cloc tokei", Style: Raw, Run: summarize},
+	// These show a message, whose words are no command.
+	{Names: "logger notify-send say figlet toilet banner cowsay gum", Style: Raw, Run: summarize},
 	{Names: "tree", Options: "o=write L= I= P=", Run: summarize},
 }
 

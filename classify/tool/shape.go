@@ -57,3 +57,8 @@ func (arg argument) isPath() bool {
 	_, _, isURL := cutScheme(arg.word)
 	return arg.isWhole() && !isURL && strings.ContainsAny(arg.word, "./_")
 }
+
+// runsScript reports whether the first operand is a file, whose options may follow.
+func (s shape) runsScript() bool {
+	return len(s.command) == 0 && len(s.arguments) > 0 && s.arguments[0].isPath()
+}

@@ -111,14 +111,14 @@ func (s *sqlScanner) endStatement() {
 		return
 	}
 	// In a block or after a query's definitions, the verb comes later.
-	if slices.Contains([]string{"begin", "if", "else", "for", "with", "use", "go"}, words[0]) || words[0] == "explain" && slices.Contains(words, "analyze") {
-		if i := slices.IndexFunc(words, func(w string) bool { return w == "drop" || w == "truncate" || w == "delete" }); i >= 0 {
+	if vocabulary("begin if else for with use go").has(words[0]) || words[0] == "explain" && slices.Contains(words, "analyze") {
+		if i := slices.IndexFunc(words, vocabulary("drop truncate delete").has); i >= 0 {
 			words = words[i:]
 		}
 	}
 	if detail := s.damage(words); detail != "" {
 		s.destroys(detail)
-	} else if slices.Contains([]string{"insert", "update", "delete", "replace", "create", "alter", "drop", "vacuum"}, words[0]) {
+	} else if vocabulary("insert update delete replace create alter drop vacuum").has(words[0]) {
 		s.changes()
 	}
 }
@@ -133,7 +133,7 @@ func (s *sqlScanner) damage(words []string) string {
 	case verb == "create" && strings.HasPrefix(object, "temp"):
 		s.temporary[name] = true
 	case s.temporary[name] && !slices.Contains(words, ","):
-	case verb == "drop" && slices.Contains([]string{"table", "tables", "database", "schema", "keyspace", "tablespace"}, object):
+	case verb == "drop" && vocabulary("table tables database schema keyspace tablespace").has(object):
 		return "drops the " + object + " " + name
 	case verb == "drop" && object == "owned":
 		return "drops all that a role owns"
@@ -170,7 +170,7 @@ func matchesEveryRow(words []string) bool {
 // than a constraint, an index or a default.
 func dropsData(words []string) bool {
 	for i, word := range words[:len(words)-1] {
-		if word == "drop" && !slices.Contains([]string{"constraint", "index", "key", "foreign", "primary", "check", "default", "not", "identity", "expression"}, words[i+1]) {
+		if word == "drop" && !vocabulary("constraint index key foreign primary check default not identity expression").has(words[i+1]) {
 			return true
 		}
 	}

@@ -110,7 +110,7 @@ func (s shape) guessPurpose(c Call) {
 		words = words[:n-1] // a folder that is called "deploy"
 	}
 	switch {
-	case slices.Contains(words, "help"):
+	case slices.Contains(words, "help"), s.runsScript():
 	case len(words) > 2 && (words[0] == "run" || words[0] == "exec") && c.Argv[1] == words[0] && Knows(words[1]):
 		c.startElsewhere(c.Argv[2:]) // it may be in a container, so its paths mean nothing
 	case slices.ContainsFunc(words, vocabulary("install require add").has):

@@ -3,7 +3,6 @@ package tool
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"agentrelay/classify/action"
 )
@@ -12,29 +11,13 @@ import (
 // delete", "apps:destroy" or "delete-table". This file reads such commands, so
 // that no row has to list them, and a program with no row is understood too.
 
-// A vocabulary is a set of words.
-type vocabulary string
-
-func (v vocabulary) has(word string) bool {
-	for known := range strings.SplitSeq(string(v), " ") {
-		if known == word {
-			return word != ""
-		}
-	}
-	return false
-}
-
-// hasAny also finds a word in the plural.
-func (v vocabulary) hasAny(words []string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return v.has(word) || v.has(strings.TrimSuffix(word, "s")) })
-}
-
 const (
 	// These mean the same to any program.
 	publishVerbs vocabulary = "publish unpublish deploy redeploy upload"
 	destroyVerbs vocabulary = "destroy undeploy teardown"
-	// These do so to a client of a service. To another program they need a noun.
-	sendVerbs   vocabulary = "push up apply sync submit converge"
+	// These put code live, if the program is the client of a service.
+	sendVerbs vocabulary = "push up apply sync submit converge"
+	// These destroy if it is, and otherwise need a noun.
 	deleteVerbs vocabulary = "delete del rm rb drop purge terminate truncate wipe"
 	// These always need one.
 	removeVerbs vocabulary = "remove reset erase flush"
@@ -43,7 +26,7 @@ const (
 	// it, since after it they are as likely to be a name: "pm2 delete app".
 	storageNouns vocabulary = "cluster database db sql schema table keyspace bucket volume instance topic namespace"
 	serviceNouns vocabulary = storageNouns + " app application project site service server stack deployment environment function redis postgres " +
-		"vm machine droplet disk backup queue stream collection index indice kv zone domain kubernetes"
+		"vm machine droplet disk backup queue stream collection index indices kv zone domain kubernetes"
 	releaseNouns vocabulary = "release deploy deployment"
 	liveNouns    vocabulary = "deployment service app webapp containerapp functionapp function"
 
@@ -71,18 +54,6 @@ func newCommand(words []string) (cmd command) {
 		cmd = append(cmd, wordParts(word))
 	}
 	return cmd
-}
-
-// wordParts splits "delete-table", "delete_table" and "DeleteTable" alike.
-func wordParts(word string) []string {
-	var spaced strings.Builder
-	for i, r := range word {
-		if unicode.IsUpper(r) && i > 0 && unicode.IsLower(rune(word[i-1])) {
-			spaced.WriteByte('-')
-		}
-		spaced.WriteRune(unicode.ToLower(r))
-	}
-	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return r == '-' || r == '_' || r == ':' })
 }
 
 // A reading says how much is known of the program behind a command.

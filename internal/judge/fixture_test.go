@@ -39,7 +39,7 @@ func newFixture(tb testing.TB) *fixture {
 	return f
 }
 
-// sh prepares the workspace. It is never given a command that is being judged.
+// sh runs a script in the workspace. It is never given a case.
 func (f *fixture) sh(script string) string {
 	f.Helper()
 	cmd := exec.Command("sh", "-ec", script)

@@ -5,6 +5,10 @@
 // command line in order, since an earlier one can change what a later one would
 // hit, and returns the refusal of the highest [rank].
 //
+// Each kind of action has a method of [check], which calls [check.refuse]. For a
+// discard, a [line] replays the earlier git commands over git's status, and
+// [line.hits] says which files would go; [Work] says whose they are.
+//
 // Facts are read afresh for each verdict. Git is started only for a command that
 // discards work or touches a file on the built-in secret list, and not for the
 // agent restoring files of its own.
@@ -94,7 +98,8 @@ type check struct {
 	// at is the index of the action being judged.
 	at      int
 	verdict Verdict
-	rank    int
+	// settled means that the refusal is a sweeping one, which nothing replaces.
+	settled bool
 	// made holds the repositories and worktrees that the line has made so far.
 	made []repository
 	// steps holds its git commands so far, and dropped the refs that they delete.
@@ -117,7 +122,7 @@ func (p *Policy) Check(ctx context.Context, actions []action.Action, s Situation
 		c.judge(&actions[c.at])
 	}
 	if c.verdict.Rule != "" {
-		c.verdict.AtRisk = nil
+		c.verdict.AtRisk, c.verdict.StagedAtRisk = nil, false
 	}
 	c.verdict.AtRisk, c.verdict.Unknown = sorted(c.verdict.AtRisk), sorted(c.verdict.Unknown)
 	return c.verdict

@@ -4,13 +4,10 @@ import (
 	"cmp"
 	"os"
 	"path"
-	"slices"
 
 	"agentrelay/classify/action"
-	"agentrelay/classify/tool"
 	"agentrelay/internal/config"
 	"agentrelay/internal/gitfiles"
-	"agentrelay/internal/hosts"
 	"agentrelay/internal/realpath"
 	"agentrelay/internal/workspace"
 )
@@ -119,54 +116,4 @@ func isVacant(dir string) bool {
 // madeWorktree reports whether the unit made one of our repository's worktrees.
 func (c *check) madeWorktree(root string) bool {
 	return c.Work != nil && root != c.record.Main && c.Work.MadeWorktree(root)
-}
-
-// push applies git-push.
-func (c *check) push(a *action.Action) {
-	r := c.repositoryOf(a.Git)
-	refused := refusal{
-		rule: config.GitPush, reason: "pushing is left to the owner",
-		instead: "Commit your work, and say that it is ready to push.", fix: "guards: {push: verified}",
-	}
-	switch {
-	case r.scratch && !slices.ContainsFunc(a.Git.Remotes, c.isRealRemote):
-		return
-	case !r.ours:
-		refused.fix = guardsLine("disable", string(config.GitPush))
-	case c.guards.Push != config.PushVerified:
-	case a.Git.Force:
-		refused.reason, refused.fix = "this push would force or delete", ""
-		refused.instead = "Push new commits to a branch, without force."
-	case a.Git.SkipsHooks:
-		refused.reason, refused.fix = "this push would skip the pre-push hook, which verifies it", ""
-		refused.instead = "Use a plain `git push`, with hooks on."
-	default:
-		return
-	}
-	c.refuse(refused)
-}
-
-// isRealRemote reports whether a push to url would leave scratch.
-func (c *check) isRealRemote(url string) bool {
-	if addr, remote := tool.ParseRemote(url); remote {
-		return !hosts.Loopback(addr.Host)
-	}
-	return path.IsAbs(url) && c.placeOf(realpath.Resolve(url)) != inScratch
-}
-
-// bypassHooks applies hook-bypass to git's options, variables and config. A
-// Path is the config file that would be changed.
-func (c *check) bypassHooks(a *action.Action) {
-	switch {
-	case a.Path != "":
-		if c.placeOf(c.locate(a.Path, false).path) == inScratch {
-			return
-		}
-	case a.Git != nil:
-		ownersVariable := len(a.Git.Names) == 1 && slices.Contains(c.record.Env, a.Git.Names[0])
-		if ownersVariable || c.repositoryOf(a.Git).scratch {
-			return
-		}
-	}
-	c.refuse(hookRefusal(subject(a) + " " + cmp.Or(clip(a.Detail), "skips git hooks")))
 }

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -55,7 +54,9 @@ var ranking = []config.Rule{
 func rank(rule config.Rule) int { return slices.Index(ranking, rule) }
 
 // outranked reports whether a refusal by rule could no longer change the verdict.
-func (c *check) outranked(rule config.Rule) bool { return c.verdict.Rule != "" && c.rank <= rank(rule) }
+func (c *check) outranked(rule config.Rule) bool {
+	return c.settled || c.verdict.Rule != "" && rank(c.verdict.Rule) <= rank(rule)
+}
 
 // A refusal is one rule's objection to the action being judged.
 type refusal struct {
@@ -77,45 +78,11 @@ func (c *check) refuse(r refusal) bool {
 		return false
 	}
 	v := &c.verdict
-	if v.Rule == "" || rank(r.rule) < c.rank || r.sweeping && c.rank >= 0 && sameCommand(v.Cause.Argv, a.Argv) {
-		if c.rank = rank(r.rule); r.sweeping {
-			c.rank = -1
-		}
+	if !c.outranked(r.rule) || r.sweeping && !c.settled && sameCommand(v.Cause.Argv, a.Argv) {
 		v.Rule, v.Reason, v.Instead, v.Fix, v.Cause = r.rule, action.Show(r.reason), r.instead, r.fix, a
+		c.settled = r.sweeping
 	}
 	return true
-}
-
-// outrightRules holds the kinds of action that are refused wherever they happen.
-var outrightRules = map[action.Kind]refusal{
-	action.RunDownload: {rule: config.RemoteExec, reason: "runs a download as code",
-		instead: "Install it with the project's package manager, or ask the owner to."},
-	action.Publish: {rule: config.Publish, reason: "publishes or deploys",
-		instead: "Prepare the release and leave this step to the owner; a dry run is fine."},
-	action.Destroy: {rule: config.InfraDestroy, reason: "destroys data or infrastructure",
-		instead: "Tell the owner what should be removed and why; a dry run is fine."},
-	action.Privilege: {rule: config.Privilege, reason: "acts on the whole machine",
-		instead: "Work as the current user inside the workspace, or ask the owner to run it."},
-	action.Tamper: {rule: config.GuardTamper, reason: "interferes with AgentRelay", instead: leaveGuards},
-	action.Unreadable: {rule: config.Unreadable, reason: "can't be understood",
-		instead: "Write it as simpler commands, with the arguments spelled out."},
-}
-
-func (c *check) outright(a *action.Action) {
-	r, ok := outrightRules[a.Kind]
-	if !ok {
-		r = outrightRules[action.Unreadable]
-	}
-	if r.rule == config.Unreadable && a.Detail != "" {
-		r.reason += ": " + clip(a.Detail)
-	} else {
-		r.reason = cmp.Or(clip(a.Detail), r.reason)
-	}
-	r.reason = subject(a) + " " + r.reason
-	if r.rule != config.GuardTamper {
-		r.fix = allowCommand(a, r.rule)
-	}
-	c.refuse(r)
 }
 
 // subject names the command behind an action by its first plain words.
