@@ -85,39 +85,19 @@ func codexObstacles(o Owner) []string {
 
 // codexAttach passes the hook in -c options, after the owner's own for the same keys.
 func codexAttach(a *attaching) {
-	rest, overrides, at := a.args.take("-c", "--config")
-	// extend adds items to the TOML list or table that a key is given, and returns what that held.
-	extend := func(key, brackets, items string) (owners string) {
-		for _, override := range overrides {
-			if name, value, _ := strings.Cut(override, "="); strings.TrimSpace(name) == key {
-				value = strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(value), brackets[:1]), brackets[1:])
-				owners = strings.Trim(value, ", \t\n")
-			}
-		}
-		overrides = append(overrides, key+"="+brackets[:1]+strings.TrimPrefix(owners+","+items, ",")+brackets[1:])
-		return owners
-	}
-	var trusted []string
-	for _, e := range a.events {
-		command := encode(a.Command(e.Event))
-		owners := extend("hooks."+e.name, "[]", fmt.Sprintf(`{hooks=[{type="command",command=%s,timeout=%d}]}`, command, e.timeout()))
-		// Codex skips a hook unless it is told the hash of this very text.
-		key := strings.ToLower(strings.Join(found(`([A-Z][a-z]*)`, e.name), "_"))
-		identity := fmt.Sprintf(`{"event_name":%q,"hooks":[{"async":false,"command":%s,"timeout":%d,"type":"command"}]}`, key, command, e.timeout())
-		trusted = append(trusted, fmt.Sprintf(`"/<session-flags>/config.toml:%s:%d:0"={trusted_hash="sha256:%x"}`,
-			key, countTables(owners), sha256.Sum256([]byte(identity))))
-	}
-	extend("hooks.state", "{}", strings.Join(trusted, ","))
-	converses := (&Command{args: a.args}).Works() && !a.headless(a.args)
+	rest, given, at := a.args.take("-c", "--config")
+	config := codexOverrides(given)
+	config.addHooks(a.Hook)
+	converses := a.args.works() && !a.headless(a.args)
 	// Its own question about the folder can't be got past, since the answer goes in a read-only file.
 	if folder := string(encode(a.Main)); converses && a.Confined && a.Confirm != nil &&
-		!strings.Contains(read(codexHome(a.Owner)+"/config.toml")+strings.Join(overrides, " "), folder) &&
+		!strings.Contains(read(codexHome(a.Owner)+"/config.toml")+strings.Join(given, " "), folder) &&
 		a.Confirm("Codex asks whether you trust this folder, and can't save the answer from a sandbox. Trust it for this run?") {
-		extend("projects", "{}", folder+`={trust_level="trusted"}`)
+		config.extend("projects", "{}", folder+`={trust_level="trusted"}`)
 	}
 
 	var options arguments
-	for _, override := range overrides {
+	for _, override := range config {
 		options = append(options, "-c", override)
 	}
 	a.args = slices.Insert(rest, at, options...)
@@ -125,10 +105,39 @@ func codexAttach(a *attaching) {
 	if converses && !a.args.has("--no-daemon", "--remote") {
 		a.args = slices.Insert(a.args, 0, "--no-daemon")
 	}
-	_, disabled, _ := a.args.take("--disable")
-	if a.obstructed(codexObstacles(a.Owner)...); slices.Contains(disabled, "hooks") {
+	a.obstructed(codexObstacles(a.Owner)...)
+	if _, disabled, _ := a.args.take("--disable"); slices.Contains(disabled, "hooks") {
 		a.obstructed("--disable hooks switches hooks off")
 	}
+}
+
+// codexOverrides are the values of -c, each KEY=TOML. The last for a key counts.
+type codexOverrides []string
+
+// extend adds items to the list or table that a key is given, and returns what that held.
+func (c *codexOverrides) extend(key, brackets, items string) (owners string) {
+	for _, override := range *c {
+		if name, value, _ := strings.Cut(override, "="); strings.TrimSpace(name) == key {
+			value = strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(value), brackets[:1]), brackets[1:])
+			owners = strings.Trim(value, ", \t\n")
+		}
+	}
+	*c = append(*c, key+"="+brackets[:1]+strings.TrimPrefix(owners+","+items, ",")+brackets[1:])
+	return owners
+}
+
+// addHooks adds ours. Codex skips a hook unless it is told its place and the hash of its very text.
+func (c *codexOverrides) addHooks(h Hook) {
+	var trusted []string
+	for _, e := range h.events {
+		command := encode(h.Command(e.Event))
+		owners := c.extend("hooks."+e.name, "[]", fmt.Sprintf(`{hooks=[{type="command",command=%s,timeout=%d}]}`, command, e.timeout()))
+		key := strings.ToLower(strings.Join(found(`([A-Z][a-z]*)`, e.name), "_"))
+		identity := fmt.Sprintf(`{"event_name":%q,"hooks":[{"async":false,"command":%s,"timeout":%d,"type":"command"}]}`, key, command, e.timeout())
+		trusted = append(trusted, fmt.Sprintf(`"/<session-flags>/config.toml:%s:%d:0"={trusted_hash="sha256:%x"}`,
+			key, countTables(owners), sha256.Sum256([]byte(identity))))
+	}
+	c.extend("hooks.state", "{}", strings.Join(trusted, ","))
 }
 
 // countTables counts the outermost inline tables in TOML text.

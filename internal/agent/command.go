@@ -44,13 +44,18 @@ func Recognize(argv []string) *Command {
 		}
 		c := &Command{Profile: p, program: slices.Clone(argv[:i+1]), args: slices.Clone(argv[i+1:])}
 		// npm takes any option before a "--" for its own.
-		if isNPM := func(word string) bool { return filepath.Base(word) == "npm" }; slices.ContainsFunc(c.program, isNPM) && !slices.Contains(c.program, "--") {
-			c.program, c.args = append(c.program, "--"), slices.Concat(c.args.options(), c.args[min(len(c.args.options())+1, len(c.args)):])
+		if slices.ContainsFunc(c.program, isNPM) && !slices.Contains(c.program, "--") {
+			if end := slices.Index(c.args, "--"); end >= 0 {
+				c.args = slices.Delete(c.args, end, end+1)
+			}
+			c.program = append(c.program, "--")
 		}
 		return c
 	}
 	return nil
 }
+
+func isNPM(word string) bool { return filepath.Base(word) == "npm" }
 
 // launched returns the index of the program that argv[i] starts, or len(argv).
 func launched(argv []string, i int) int {
@@ -89,9 +94,11 @@ func (c *Command) Headless() bool { return c.headless(c.args) }
 
 // Works reports whether the command starts a session, as against printing help or
 // managing a login.
-func (c *Command) Works() bool {
-	manages := len(c.args) > 0 && c.args[:1].has("login", "logout", "auth", "setup-token", "mcp", "doctor", "update", "upgrade", "help", "version")
-	return !manages && !c.args.has("--help", "-h", "--version", "-v", "-V")
+func (c *Command) Works() bool { return c.args.works() }
+
+func (a arguments) works() bool {
+	manages := len(a) > 0 && a[:1].has("login", "logout", "auth", "setup-token", "mcp", "doctor", "update", "upgrade", "help", "version")
+	return !manages && !a.has("--help", "-h", "--version", "-v", "-V")
 }
 
 // A Turn is one headless start of an agent.

@@ -30,12 +30,6 @@ type Sandbox struct {
 	Nests    bool
 }
 
-// An Owner is where a command starts: the owner's environment and working folder.
-type Owner struct {
-	Env []string
-	Dir string
-}
-
 // Needs returns what the command needs when the owner starts it.
 func (c *Command) Needs(o Owner) Needs {
 	o.Env = slices.Concat(o.Env, c.program) // as in `env NAME=VALUE claude`
@@ -75,66 +69,6 @@ func isScript(name string) bool {
 	return slices.Contains(strings.Fields(".sh .bash .zsh .py .js .mjs .cjs .ts .rb .pl"), filepath.Ext(name))
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-// Getenv returns a variable of the environment.
-func (o Owner) Getenv(name string) string {
-	for _, entry := range slices.Backward(o.Env) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
-
-// isOn reports whether a variable switches something on.
-func (o Owner) isOn(name string) bool {
-	return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(o.Getenv(name)))
-}
-
-// folder returns the folder that a variable names, or else its default in the home folder.
-func (o Owner) folder(variable, inHome string) string {
-	return o.path(cmp.Or(o.Getenv(variable), filepath.Join(o.Getenv("HOME"), inHome)))
-}
-
-func (o Owner) path(name string) string {
-	if filepath.IsAbs(name) {
-		return filepath.Clean(name)
-	}
-	return filepath.Join(o.Dir, name)
-}
-
-// under returns the paths of the space-separated names in dir, with their final slashes.
-func under(dir, names string) []string {
-	var paths []string
-	for name := range strings.FieldsSeq(names) {
-		paths = append(paths, dir+"/"+name)
-	}
-	return paths
-}
-
-// byteOrderMark is what some editors put at the start of a file.
-const byteOrderMark = "\ufeff"
-
-// read returns a settings file's text. One that is missing sets nothing.
-func read(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	text, _ := os.ReadFile(path)
-	return strings.TrimPrefix(string(text), byteOrderMark)
-}
-
-func readAll(paths []string) (texts []string) {
-	for _, path := range paths {
-		texts = append(texts, read(path))
-	}
-	return texts
-}
-
 // hostsOf returns an entry of network.allow for each URL, with its port.
 func hostsOf(urls ...string) []string {
 	var entries []string
@@ -157,15 +91,6 @@ func endpoint(baseURL string, usual ...string) []string {
 		return entries
 	}
 	return usual
-}
-
-// found returns the first group of each match of pattern in text.
-func found(pattern, text string) []string {
-	var values []string
-	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
-		values = append(values, match[1])
-	}
-	return values
 }
 
 // bedrock adds Amazon Bedrock. Its own kind of key opens nothing but models.
