@@ -22,7 +22,7 @@ func (s *Server) routeWork() {
 	handleInTree(s, api.Park, func(ctx context.Context, c *treeCall, p unit.Parking) (unit.Parked, error) {
 		parked, err := c.units.Park(ctx, p)
 		if err == nil && parked.Commit != "" {
-			s.record(journal.Event{Kind: journal.Note, Run: c.runID(), Dir: c.units.Root, Text: "parked the changes on " + p.Branch})
+			s.record(journal.Event{Kind: journal.Park, Run: c.runID(), Dir: c.units.Root, Text: "the changes went to " + p.Branch})
 		}
 		return parked, err
 	})

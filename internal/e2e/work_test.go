@@ -295,7 +295,7 @@ func TestWorkRemovesTheTreeOfAKilledPreflight(t *testing.T) {
 			cmd, wait := b.untilHanging()
 			_ = cmd.Process.Kill()
 			wait()
-			b.Relay("report").Exits(1).Says("tasks.md", "crashed or was killed", "1 task never started")
+			b.Relay("report").Exits(1).Says("tasks.md", "did not start: it crashed or was killed")
 			b.Exec("sh", "-c", c.between, workNight(b.Machine).Tree).OK()
 			b.Relay("work", c.list, "--", b.agent).OK()
 			branches := strings.Fields(b.Git("branch", "--format=%(refname:short)"))

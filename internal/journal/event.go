@@ -22,6 +22,7 @@ const (
 	RunEnd   Kind = "run-end"   // it ended, with Exit if that is known
 	Begin    Kind = "begin"     // Unit began
 	Done     Kind = "done"      // the gate ran for Unit; Text has the outcome
+	Park     Kind = "park"      // a failed task's changes were moved, as Text says
 	Host     Kind = "host"      // Host was reached through the proxy
 	Grant    Kind = "grant"     // the owner allowed what Text says
 	Trust    Kind = "trust"     // the owner accepted a config

@@ -3,6 +3,7 @@ package night
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -34,7 +35,7 @@ type Task struct {
 	// Context names the headings and items that it stands under.
 	Context string `json:"context,omitempty"`
 	State   State  `json:"state"`
-	// Why says why it is failed or unverified.
+	// Why says why the loop gave up on it. [Task.Reasons] has the whole story.
 	Why   string    `json:"why,omitempty"`
 	Began time.Time `json:"began,omitzero"`
 	Ended time.Time `json:"ended,omitzero"`
@@ -59,6 +60,20 @@ type Task struct {
 
 // Finished reports whether the loop is through with the task.
 func (t *Task) Finished() bool { return t.State != Waiting && t.State != Working }
+
+// Reasons says why the loop gave up on the task, a line each: what was wrong with its
+// last attempt, then why there was no other. It is nil for any other task.
+func (t *Task) Reasons() (lines []string) {
+	if t.State != Failed && t.State != Unverified {
+		return nil
+	}
+	for _, turn := range t.Turns {
+		if turn.Verdict != nil {
+			lines = turn.Verdict.Reasons
+		}
+	}
+	return slices.Compact(append(slices.Clone(lines), t.Why))
+}
 
 // Digest is the same for items with the same text under the same headings.
 func (t *Task) Digest() string {

@@ -35,7 +35,7 @@ func (b *builder) addFindings(t *tally) {
 	if r.night != nil && len(r.night.RedBaseline) > 0 {
 		r.find(Finding{Kind: RedBaseline, Basis: Verified, Text: "The validators failed before any task began", Details: []string{gate.List(r.night.RedBaseline)}})
 	}
-	if r.from == nil && (r.night == nil || r.night.Started()) {
+	if r.from == nil && !r.neverStarted() {
 		b.unread.add("the journal no longer has the start of this run, so commands and refusals may be missing")
 	}
 	if t.damaged > 0 {
@@ -67,6 +67,9 @@ func (r *Report) findEnding() {
 	switch {
 	case r.Running:
 		ended("It is still running, so this is the story so far", "")
+	case r.neverStarted():
+		last := r.night.Latest()
+		ended("The night did not start: "+endWords(last.End), last.Why)
 	case r.night != nil && r.night.Latest().End != night.Finished:
 		last := r.night.Latest()
 		ended("The night ended early: "+endWords(last.End), cmp.Or(last.Why, "the same command carries on where it was"))
@@ -77,7 +80,7 @@ func (r *Report) findEnding() {
 		ended(fmt.Sprintf("The supervised command ended with exit status %d", *r.exit), "")
 	}
 	waiting := slices.DeleteFunc(slices.Clone(r.Units), func(u *Unit) bool { return u.Progress != NotStarted })
-	if len(waiting) > 0 && !r.Running {
+	if len(waiting) > 0 && !r.Running && !r.neverStarted() {
 		ended(count(len(waiting), "task")+" never started", "the first is: "+waiting[0].Name)
 	}
 	worked := func(u *Unit) bool {

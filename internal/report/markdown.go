@@ -92,7 +92,7 @@ var (
 	// address, mention, reference to an issue, or emoji.
 	plainWord = lazy.Regexp(`^[("]*(?:\pL+(?:['-]\pL+)*|[+$-]?\d+(?:[.,:]\d+)*\pL*|[0-9a-f]+)[)"]*[.,;:]?$`)
 	// blockStart is how a plain word would still open a list.
-	blockStart = lazy.Regexp(`^(\d+)([.)])`)
+	blockStart = lazy.Regexp(`^(\d+)([.)](?: |$))`)
 	backticks  = lazy.Regexp("`+")
 )
 

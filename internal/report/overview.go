@@ -40,7 +40,7 @@ func (b *builder) addFacts(t *tally) {
 	if r.Kind != None {
 		add("When", Recorded, period(r.Began, r.Ended))
 	}
-	if r.Branch != "" {
+	if r.Branch != "" && !r.neverStarted() {
 		add("Branch", Recorded, r.Branch)
 	}
 	var turns []night.Turn

@@ -214,6 +214,9 @@ func (h *History) addShells(strays []stray) {
 	}
 }
 
+// neverStarted reports whether it is a night that has not got past its checks.
+func (s *Sitting) neverStarted() bool { return s.night != nil && !s.night.Started() }
+
 func (s *Sitting) hasOpenUnit() bool { return slices.ContainsFunc(s.units, (*unit.Unit).Open) }
 
 // bare reports whether a sitting is nothing but refusals outside any run, such as

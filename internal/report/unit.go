@@ -46,7 +46,7 @@ func (b *builder) addUnits() {
 
 func ofTask(t *night.Task) *Unit {
 	u := &Unit{
-		Name: t.Title, State: unit.Unverified, Began: t.Began, Ended: t.Ended, Attempts: t.Attempts(),
+		Name: t.Title, State: unit.Unverified, Reasons: t.Reasons(), Began: t.Began, Ended: t.Ended, Attempts: t.Attempts(),
 		Usage: t.Usage(), Waits: t.Waits, Claim: t.Claim, turns: t.Turns,
 	}
 	switch t.State {
@@ -58,9 +58,6 @@ func ofTask(t *night.Task) *Unit {
 		u.Progress = NotStarted
 	case night.Working:
 		u.Progress = UnderWay
-	}
-	if t.Why != "" && u.State != unit.Done {
-		u.Reasons = []string{t.Why}
 	}
 	return u
 }

@@ -3,7 +3,6 @@ package work
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"agentrelay/internal/api"
 	"agentrelay/internal/gate"
@@ -27,16 +26,12 @@ func (j *job) park(why string) error {
 	if err != nil {
 		return fmt.Errorf("parking %q: %w; its changes are still in %s", j.Title, err, j.night.Tree)
 	}
-	commit := parked.Commit
-	if j.ParkedCommit = commit; commit == "" {
+	if j.ParkedCommit = parked.Commit; parked.Commit == "" {
 		j.Parked = ""
 	}
 	state := night.Failed
-	if turns := j.verdicts(); len(turns) > 0 {
-		reasons := turns[len(turns)-1].Verdict.Reasons
-		if why += ": " + strings.Join(reasons, "; "); commit == "" && slices.Equal(reasons, []string{unchanged}) {
-			state, why = night.Unverified, unchanged
-		}
+	if turns := j.verdicts(); parked.Commit == "" && len(turns) > 0 && slices.Equal(turns[len(turns)-1].Verdict.Reasons, []string{unchanged}) {
+		state, why = night.Unverified, unchanged
 	}
 	var notes string
 	if parked.Snapshot != "" {

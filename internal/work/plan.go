@@ -83,6 +83,15 @@ func (l *loop) plan(ctx context.Context) (p plan, err error) {
 	if n.Tasks, p.left = l.remaining(n.Earlier, list); len(n.Tasks) > 0 {
 		p.night = n
 	}
+	l.remarkOn(list, p)
+	return p, nil
+}
+
+// remarkOn tells where a list may have been read otherwise than it was meant.
+func (l *loop) remarkOn(list *tasks.List, p plan) {
+	if p.night != nil && p.left > 0 {
+		l.Say("leaving out %s that earlier nights gave up on; --retry tries again", ui.Count(p.left, "task"))
+	}
 	if len(list.Strays) > 0 {
 		const shown = 10
 		lines := strings.Join(strings.Fields(fmt.Sprint(list.Strays[:min(len(list.Strays), shown)])), ", ")
@@ -91,7 +100,6 @@ func (l *loop) plan(ctx context.Context) (p plan, err error) {
 	if list.Whole && p.night != nil {
 		l.Say("%s has no checklist (`- [ ] …`), so all of it is one task", l.name())
 	}
-	return p, nil
 }
 
 func (l *loop) ofThisList(n *night.Night) bool { return n.File == l.File && n.From == l.From }

@@ -88,8 +88,9 @@ func (l *loop) summary(concerns []string) string {
 		if t.ParkedCommit != "" {
 			line += " (parked on " + t.Parked + ")"
 		}
-		if lines = append(lines, line); t.Why != "" {
-			lines = append(lines, fmt.Sprintf("  %-10s  %s", "", ui.Brief(t.Why)))
+		lines = append(lines, line)
+		for _, reason := range t.Reasons() {
+			lines = append(lines, fmt.Sprintf("  %-10s  %s", "", ui.Brief(reason)))
 		}
 	}
 	if left := n.Count(night.Waiting); left > 0 {
