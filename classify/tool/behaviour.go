@@ -54,13 +54,12 @@ func revealsHome(file string, options ...string) func(Call, *Args) string {
 	}
 }
 
-func pushesIf(option string) func(Call, *Args) string {
-	return func(c Call, a *Args) string {
-		if a.On(option) {
-			c.Start([]string{"git", "push"})
-		}
-		return action.Unknown
+// pushesIfAsked is for a tool that ends with a git push when given --push.
+func pushesIfAsked(c Call, a *Args) string {
+	if a.On("push") {
+		c.Start([]string{"git", "push"})
 	}
+	return action.Unknown
 }
 
 // pushesUnless is for a release tool that ends with a git push.

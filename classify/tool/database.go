@@ -33,7 +33,8 @@ var databaseTools = []Tool{
 	{Names: "sqlcmd", Options: "host,S= U= P= d= sql-text,Q,q= sql-file,i=read o=write h=", Run: runSQLOptions},
 	{Names: "clickhouse-client clickhouse", Options: "host,h= port= u,user= password= d,database= sql-text,q,query= sql-file,queries-file=read", Run: runSQLOptions},
 	{Names: "cqlsh cockroach", Options: "host= port= url=link u= p= k= sql-text,e,execute= sql-file,f,file=read", Run: runSQLOptions},
-	{Names: "snow snowsql usql trino", Options: "sql-text,q,query,c,command,execute= sql-file,f,filename,file=read", Operands: "link", Run: runSQLOptions},
+	{Names: "snow", Run: runClient, Subs: []Tool{{Names: "sql", Options: "sql-text,q,query= sql-file,f,filename=read", Run: runSQLOptions}}},
+	{Names: "snowsql usql trino", Options: "sql-text,q,query,c,command,execute= sql-file,f,filename,file=read", Operands: "link", Run: runSQLOptions},
 	{Names: "redis-cli valkey-cli keydb-cli", Style: InOrder | Exact, Run: runRedis, Options: "host,h= port,p= u=link s= a,pass= user= n= r= i= d= t= " +
 		"pattern= eval=read rdb=write cacert= cert= key= sni= cluster="},
 	{Names: "mongo mongosh", Style: Exact, Options: mongoOptions + "eval= f,file=read", Run: runMongo},

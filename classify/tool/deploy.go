@@ -43,7 +43,7 @@ var deployTools = []Tool{
 		{Names: "env", Subs: []Tool{{Names: "pull", Operands: "write"}}},
 		{Names: "build dev link pull list ls inspect logs login logout whoami init help"},
 	}},
-	{Names: "netlify ntl firebase cf koyeb render northflank scalingo clever dokku caprover platform upsun shopify clasp kapp tk kn faas-cli waypoint werf " +
+	{Names: "netlify ntl firebase cf koyeb render northflank scalingo clever dokku caprover platform upsun shopify clasp kapp tk kn faas-cli waypoint werf colmena porter " +
 		"databricks deployctl docusaurus", Style: Exact, Options: "P,project= token= dryRun:dry", Run: runClient, Subs: []Tool{
 		{Names: "appdistribution:distribute ps:rebuild", Does: action.Publish, Detail: deploys},
 		{Names: "hosting:disable", Does: action.Destroy, Detail: destroysInfra},
@@ -73,8 +73,8 @@ var deployTools = []Tool{
 	{Names: "eas expo", Subs: []Tool{{Names: "submit update publish deploy", Does: action.Publish, Detail: "publishes an app"}}},
 	{Names: "fastlane", Run: runFastlane},
 	{Names: "mkdocs", Options: "d,site-dir=keep", Subs: []Tool{{Names: "gh-deploy", Does: action.Publish, Detail: "publishes a site"}}},
-	{Names: "mike", Options: "p,push", Run: pushesIf("push")},
-	{Names: "ghp-import", Options: "p,push m= b= r= c=", Run: pushesIf("push")},
+	{Names: "mike", Options: "p,push", Run: pushesIfAsked},
+	{Names: "ghp-import", Options: "p,push m= b= r= c=", Run: pushesIfAsked},
 	{Names: "hugo jekyll", Options: "d,destination=keep s,source= b,baseURL= dryRun:dry", Subs: []Tool{{Names: "deploy", Does: action.Publish, Detail: "publishes a site"}}},
 	{Names: "surge", Options: "h:help", Does: action.Publish, Detail: "publishes a site", Subs: []Tool{{Names: "list whoami login logout"}}},
 	{Names: "vagrant", Run: runStoreClient, Subs: []Tool{{Names: "cloud", Run: runClient}}},

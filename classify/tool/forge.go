@@ -20,7 +20,7 @@ var forgeTools = []Tool{
 	{Names: "gh glab", Style: Exact, Options: "R,repo= hostname= t,title= b,body= body-file=read n,notes= notes-file=read m,message= d,description=?", Subs: []Tool{
 		{Names: "pr mr", Options: "F=read", Subs: []Tool{
 			{Names: "merge accept", Options: "disable-auto:dry m,merge", Does: action.Publish, Detail: mergesPull},
-			{Names: "create new", Run: pushesIf("push")},
+			{Names: "create new", Run: pushesIfAsked},
 		}},
 		{Names: "issue", Options: "F=read"},
 		{Names: "release", Subs: []Tool{
@@ -30,7 +30,7 @@ var forgeTools = []Tool{
 		{Names: "gist snippet", Subs: []Tool{{Names: "create new edit", Does: action.Publish, Detail: "publishes a gist"}}},
 		{Names: "repo project", Subs: []Tool{
 			{Names: "delete", Does: action.Destroy, Detail: deletesRepo},
-			{Names: "create new", Run: pushesIf("push")},
+			{Names: "create new", Run: pushesIfAsked},
 			{Names: "edit", Options: "visibility=", Run: doesIf(action.Publish, "changes who can see a repository", "visibility")},
 			{Names: "sync", Options: "s,source=", Run: runRepoSync},
 			{Names: "clone", Operands: "link keep"},

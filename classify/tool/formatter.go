@@ -13,7 +13,7 @@ var formatterTools = []Tool{
 	{Names: "rubocop standardrb ktlint", Style: Exact, Options: "fix,a,A,F,autocorrect,autocorrect-all,auto-correct c,config=", Run: rewritesIf("fix")},
 	{Names: "codespell", Style: Exact, Options: "w,write-changes I= L= S,skip=", Run: rewritesIf("w")},
 	{Names: "ast-grep", Style: Exact, Options: "U,update-all p,pattern= r,rewrite= l,lang= c,config=", Run: rewritesIf("U")},
-	{Names: "stylua phpcbf mogrify optipng oxipng jpegoptim pyupgrade jscodeshift", Style: Exact, Options: "c,check,d,dry:dry f,config-path= t,transform=", Operands: "keep..."},
+	{Names: "stylua phpcbf buildifier alejandra sort-package-json mogrify optipng oxipng jpegoptim pyupgrade jscodeshift", Style: Exact, Options: "c,check,d,dry:dry f,config-path= t,transform=", Operands: "keep..."},
 }
 
 // rewritesIf is for a formatter that an option makes edit its operands.

@@ -85,7 +85,7 @@ func (s shape) guessWrites(c Call) {
 // rewrites reports whether the call looks like that of a formatter at work.
 func (s shape) rewrites(program string) bool {
 	named := slices.ContainsFunc([]string{"fmt", "format", "formatter"}, func(end string) bool { return strings.HasSuffix(program, end) })
-	commanded := len(s.command) > 0 && vocabulary("fmt format fix").has(s.command[0])
+	commanded := slices.ContainsFunc(s.command[:min(len(s.command), 2)], vocabulary("fmt format fix").has)
 	return !s.dry && !s.has("lint verify-no-changes check-formatted") && (named || commanded || slices.ContainsFunc(s.options, isRewriteOption))
 }
 
@@ -110,7 +110,7 @@ func (s shape) guessPurpose(c Call) {
 		words = words[:n-1] // a folder that is called "deploy"
 	}
 	switch {
-	case slices.Contains(words, "help"), s.runsScript():
+	case slices.Contains(words, "help"):
 	case len(words) > 2 && (words[0] == "run" || words[0] == "exec") && c.Argv[1] == words[0] && Knows(words[1]):
 		c.startElsewhere(c.Argv[2:]) // it may be in a container, so its paths mean nothing
 	case slices.ContainsFunc(words, vocabulary("install require add").has):
@@ -119,7 +119,7 @@ func (s shape) guessPurpose(c Call) {
 		}
 	case len(words) > 0 && resettingTasks.has(words[0]):
 		c.Report(action.Destroy, emptiesDatabase)
-	case s.has("push publish deploy") && !slices.ContainsFunc(words, vocabulary("run create start serve dev").has):
+	case s.has("push publish deploy") && !s.runsScript() && !slices.ContainsFunc(words, vocabulary("run create start serve dev").has):
 		c.Report(action.Publish, deploys)
 	default:
 		c.reportVerb(s.reading(c.Name()).kind(newCommand(withName(c.Name(), words))))
