@@ -23,7 +23,7 @@ var stores = []string{
 	".m2/settings-security.xml", ".composer/auth.json", ".config/composer/auth.json", ".cache/huggingface/token",
 	".pgpass", ".my.cnf", ".mylogin.cnf",
 	".claude/.credentials.json", ".codex/auth.json", ".gemini/oauth_creds.json",
-	".local/share/opencode/auth.json", ".config/github-copilot",
+	".local/share/opencode/auth.json", ".config/github-copilot", ".copilot/config.json",
 }
 
 // systemStores are the machine's own.
