@@ -64,10 +64,19 @@ func NewReader(home string, env []string) *Reader {
 	return r
 }
 
-// Values returns what [Select] finds for key in the config that git sees from
-// dir, which is a folder of a worktree or a git folder.
-func (r *Reader) Values(dir, key string) []string {
-	return Select(r.Settings(GitDir(dir)), key)
+// Lookup returns a function that gives what [Select] finds for key in the config
+// that git sees from dir, which is a folder of a worktree or a git folder. The
+// function serves one verdict: it does not read the files again for the same dir.
+func (r *Reader) Lookup() func(dir, key string) []string {
+	var last string
+	var settings []Setting
+	var read bool
+	return func(dir, key string) []string {
+		if !read || dir != last {
+			last, settings, read = dir, r.Settings(GitDir(dir)), true
+		}
+		return Select(settings, key)
+	}
 }
 
 // Settings returns the config of a git folder, in order. With "" it returns the

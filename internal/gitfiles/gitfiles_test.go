@@ -101,7 +101,7 @@ func TestReaderSeesChangesAndEndsCycles(t *testing.T) {
 		if old := time.Now().Add(-time.Hour); i == 0 && os.Chtimes(file, old, old) != nil {
 			t.Fatal("can't age the file")
 		}
-		if got := reader.Values(home, "Alias.X"); len(got) == 0 || got[0] != value {
+		if got := reader.Lookup()(home, "Alias.X"); len(got) == 0 || got[0] != value {
 			t.Errorf("got %q, want %s", got, value)
 		}
 	}

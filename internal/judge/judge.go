@@ -76,7 +76,7 @@ func (j *Judge) Decide(ctx context.Context, r Request) (verdict Verdict) {
 	if len(r.Argv) > 0 || r.Script != "" {
 		found := classify.Classify(classify.Request{
 			Argv: r.Argv, Script: r.Script, Dir: cmp.Or(r.Dir, tree), Env: r.Env, Stdin: r.Stdin,
-			GitConfig: j.gitConfig.Values, Hidden: rules.Hidden,
+			GitConfig: j.gitConfig.Lookup(), Hidden: rules.Hidden,
 		})
 		if actions = found; len(r.Actions) > 0 {
 			actions = slices.Concat(r.Actions, found)
