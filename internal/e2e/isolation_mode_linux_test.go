@@ -140,14 +140,18 @@ func isolationInOddHomes(t *testing.T, b backEnd) {
 }
 
 func isolationConfinesValidators(t *testing.T, b backEnd) {
-	m := b.machine(t, isolationAlone+"validators:\n  - name: check\n    run: ./check\n").With("ANTHROPIC_API_KEY=hunter2")
+	m := b.machine(t, isolationAlone+"  forbid_path: [vault/, out/vault/]\nvalidators:\n  - name: check\n    run: ./check\n").With("ANTHROPIC_API_KEY=hunter2")
 	m.Write("check", "#!/bin/sh\necho x > ~/note; echo '{}' > .mcp.json; cat .env > out/seen; env >> out/seen; rm -r out/made\n")
 	m.Write(".env", "hunter2\n")
 	m.Write("../bin/claude", "#!/bin/sh\ngit init -q out/made && echo x > work && agentrelay done -m Work && test -z \"$(git status --porcelain)\"\n")
-	m.Sh("git add check && git commit -qm Check").OK()
+	m.Sh("echo vault/ >> .gitignore && git add check .gitignore && git commit -qm Check").OK()
 	m.OnPath(m.Home+"/bin/claude").Relay("run", "--no-gate", "--", "claude").OK()
 	m.Sh("git log -1 --format=%s --name-only; cat out/seen").Says("Work\n\nwork\n", "CI=").Lacks("hunter2")
 	if m.Exists("../note") || m.Exists(".mcp.json") {
 		t.Error("the validator was less confined than its agent")
 	}
+	// The placeholders of forbidden folders are nobody's work.
+	m.Write("../bin/claude", "#!/bin/sh\nmkdir out/made && echo y > work\n")
+	m.OnPath(m.Home+"/bin/claude").Relay("run", "--", "claude").OK().Says("checkpoint").Lacks("vault")
+	m.Sh("git status --porcelain; ls . out").Lacks("vault")
 }

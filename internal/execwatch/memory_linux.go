@@ -92,7 +92,7 @@ func (m *memory) string(address uint64) (string, error) {
 
 // strings reads a list of pointers to strings, which ends with a null pointer.
 func (m *memory) strings(address uint64) ([]string, error) {
-	list := []string{}
+	list := make([]string, 0, 64)
 	for ; address != 0; address += uint64(m.pointerSize) {
 		var pointer [8]byte
 		for have := 0; have < m.pointerSize; {

@@ -48,7 +48,7 @@ type Spec struct {
 	Streams [3]*os.File
 	Profile Profile
 
-	// Spare, if set, is used by the native back end.
+	// Spare, if set, is used by the native back end, and ended by any other.
 	Spare *Spare
 	// Create starts a container, for the docker back end.
 	Create func(context.Context, Container) error
