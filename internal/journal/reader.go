@@ -48,9 +48,13 @@ func (r *Reader) Events() iter.Seq[*Event] {
 }
 
 func (r *Reader) wants(line []byte) bool {
-	// Two writers may each end the same torn line, which leaves an empty one.
-	return len(line) > 1 && (len(r.Kinds) == 0 || slices.Contains(r.Kinds, Kind(kindOf(line)))) &&
-		!(r.SkipMinor && bytes.Contains(line, []byte(`,"minor":true`)))
+	switch {
+	case len(line) == 1: // two writers may each have ended the same torn line
+		return false
+	case len(r.Kinds) > 0 && !slices.Contains(r.Kinds, Kind(kindOf(line))):
+		return false
+	}
+	return !r.SkipMinor || !bytes.Contains(line, []byte(`,"minor":true`))
 }
 
 // Err returns the error that cut reading short, if any.
