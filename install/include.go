@@ -32,7 +32,9 @@ const (
 [includeIf %s/"]
 	path = config.pinned
 `
-	pinnedText = `[core]
+	pinnedText = `# Written by AgentRelay, whose hooks run yours. "agentrelay uninstall" removes it.
+# To set up pre-commit beside it: GIT_CONFIG=/dev/null pre-commit install
+[core]
 	hooksPath = %s
 [include]
 	path = hooks/pre-push.old

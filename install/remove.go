@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"agentrelay/internal/grant"
 	"agentrelay/internal/repo"
 	"agentrelay/internal/shim"
 	"agentrelay/internal/state"
@@ -58,7 +59,7 @@ func handBack(f folder) []step {
 
 // removeState removes what puts the guards in force, and leaves the history.
 func removeState(dir state.Dir) []step {
-	paths := []string{dir.Shims(), dir.Bin(), dir.Trust(), dir.PushGrant(), string(dir.Agent()), string(dir.Owner())}
+	paths := append(grant.Files(dir), dir.Shims(), dir.Bin(), dir.Trust(), string(dir.Agent()), string(dir.Owner()))
 	if !slices.ContainsFunc(paths, exists) {
 		return nil
 	}

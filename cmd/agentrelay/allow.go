@@ -2,11 +2,11 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"time"
 
 	"agentrelay/internal/api"
 	"agentrelay/internal/run"
-	"agentrelay/internal/state"
 	"agentrelay/internal/ui"
 )
 
@@ -15,8 +15,27 @@ type allowCmd struct {
 	Host allowHostCmd `cmd:"" help:"Open a host without changing the config."`
 }
 
+func (*allowCmd) Help() string {
+	return `It needs a terminal, which an agent's commands don't have.
+
+Example:
+  agentrelay allow push`
+}
+
+// A span is the value of --for. It is 0 only if the flag is not given.
+type span time.Duration
+
+func (s *span) UnmarshalText(text []byte) error {
+	length, err := time.ParseDuration(string(text))
+	if err != nil || length <= 0 {
+		return errors.New("give a time above zero, such as 30m or 8h")
+	}
+	*s = span(length)
+	return nil
+}
+
 type allowPushCmd struct {
-	For *time.Duration `placeholder:"TIME" help:"Let every push through for this long, such as 30m or 8h."`
+	For span `placeholder:"TIME" help:"Let every push through for this long, such as 30m or 8h."`
 }
 
 func (*allowPushCmd) Help() string {
@@ -26,39 +45,43 @@ Example:
   agentrelay allow push --for 1h`
 }
 
-func (c *allowPushCmd) Run(a *app) error {
-	var span time.Duration
-	if c.For != nil {
-		if span = *c.For; span <= 0 {
-			return errors.New("--for takes a time above zero, such as 30m")
+func (c *allowPushCmd) Run(a *app) error { return allow(a, api.AllowPush, time.Duration(c.For)) }
+
+type allowHostCmd struct {
+	Name string `arg:"" help:"A host, *.domain or host:port, as in network.allow."`
+	For  span   `placeholder:"TIME" help:"How long, such as 30m. The default is until the runs in progress end, or an hour if there are none."`
+}
+
+func (*allowHostCmd) Help() string {
+	return `It takes effect at once, and leaves the config as it is.
+
+Example:
+  agentrelay allow host docs.example.com --for 30m`
+}
+
+func (c *allowHostCmd) Run(a *app) error {
+	return allow(a, api.AllowHost, api.HostRequest{Entry: c.Name, For: time.Duration(c.For)})
+}
+
+// allow asks the daemon for leave, if the caller is unsupervised and has a terminal.
+func allow[Request any, Leave fmt.Stringer](a *app, method api.Method[Request, Leave], request Request) error {
+	w, _, err := a.installed()
+	if w != nil {
+		// A confined process can't read the record, and should hear why.
+		if err := run.RequireOwner(w.State); err != nil {
+			return err
 		}
 	}
-	dir, err := a.ownerAtTerminal()
 	if err != nil {
 		return err
 	}
-	leave, err := api.AllowPush.Call(a.ctx, dir, span, nil)
+	if !a.Interactive() {
+		a.Say("refused: only the owner may allow this, and there is no terminal here. Run it from your own terminal.")
+		return ui.No
+	}
+	leave, err := method.Call(a.ctx, w.State, request, nil)
 	if err == nil {
 		a.Print("Allowed %s.", leave)
 	}
 	return err
-}
-
-// ownerAtTerminal returns the workspace's state folder, if the caller is unsupervised
-// and has a terminal. An agent's tool calls have none.
-func (a *app) ownerAtTerminal() (state.Dir, error) {
-	w, _, err := a.installed()
-	if w != nil {
-		if err := run.RequireOwner(w.State); err != nil {
-			return "", err
-		}
-	}
-	if err != nil {
-		return "", err
-	}
-	if !a.Interactive() {
-		a.Say("refused: only the owner may allow this, and there is no terminal here. Run it from your own terminal.")
-		return "", ui.No
-	}
-	return w.State, nil
 }

@@ -54,14 +54,11 @@ func (c *installCmd) Run(a *app) error {
 		a.Print("\nNext: agentrelay run -- %s", s.trusted.Config.Agent)
 		return nil
 	}
-	text, err := config.Read(s.Main)
-	if err == nil {
-		_, err = config.Parse(text)
+	if err := config.Check(s.Main); err != nil {
+		return err
 	}
-	if err == nil {
-		a.Print("%s has an edit that is not in force.\n\nNext: agentrelay trust", config.File)
-	}
-	return err
+	a.Print("%s has an edit that is not in force.\n\nNext: agentrelay trust", config.File)
+	return nil
 }
 
 func installAgent(a *app, s setup, p *agent.Profile) error {
@@ -88,15 +85,12 @@ func describeInstall(a *app, trusted *trust.Record) {
 	for _, validator := range trusted.Config.Validators {
 		a.Print("  tests   %s", validator.Run)
 	}
-	if len(trusted.Config.Validators) == 0 {
-		a.Print("  tests   none: name your test command in the config, then run `agentrelay trust`")
-	}
 	if trusted.Config.Setup != "" {
 		a.Print("  setup   %s", trusted.Config.Setup)
 	}
 	a.Print("  hooks   pre-push and pre-commit; your own keep running")
 	a.Print("  shims   %s", trusted.State.Shims())
-	if trusted.Config.Guards.UnsupervisedPush == config.UnsupervisedAsk {
-		a.Print("Your %s.", pushesAsk)
+	for _, note := range firstNotes(trusted) {
+		a.Print("Note: %s.", note)
 	}
 }

@@ -31,8 +31,19 @@ type setup struct {
 	changes install.Changes
 }
 
-// pushesAsk tells of the one change to the owner's own habits that installing makes.
-const pushesAsk = "own pushes now ask first. Before one from an editor, run `agentrelay allow push`"
+// firstNotes says what a new installation needs from the owner, or changes for them.
+func firstNotes(trusted *trust.Record) (notes []string) {
+	if len(trusted.Config.Validators) == 0 {
+		notes = append(notes, "no test command was found; name yours in "+config.File+", then run `agentrelay trust`")
+	}
+	if trusted.Config.Guards.UnsupervisedPush == config.UnsupervisedAsk {
+		notes = append(notes, "your own pushes now ask first; before one from an editor, run `agentrelay allow push`")
+	}
+	if advice := install.PreCommitAdvice(trusted); advice != "" {
+		notes = append(notes, advice)
+	}
+	return notes
+}
 
 // ready is like [app.installed], but first installs whatever is missing.
 func (a *app) ready(answer yesFlag) (*workspace.Workspace, *trust.Record, error) {
@@ -42,8 +53,8 @@ func (a *app) ready(answer yesFlag) (*workspace.Workspace, *trust.Record, error)
 		return nil, nil, err
 	case s.first:
 		a.Say("installed in %s; see %s, and `agentrelay uninstall` to take it out", s.Main, config.File)
-		if s.trusted.Config.Guards.UnsupervisedPush == config.UnsupervisedAsk {
-			a.Say("your %s", pushesAsk)
+		for _, note := range firstNotes(s.trusted) {
+			a.Say("%s", note)
 		}
 	case len(s.changes) > 0:
 		a.Say("brought up to date: %s", strings.Join(s.changes, "; "))

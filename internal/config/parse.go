@@ -50,6 +50,15 @@ func Read(root string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(file, MaxSize+1))
 }
 
+// Check returns what is wrong with the config in the tree at root, if anything.
+func Check(root string) error {
+	text, err := Read(root)
+	if err == nil {
+		_, err = Parse(text)
+	}
+	return err
+}
+
 // Parse reads a config's text. Its errors are of type [*Error].
 func Parse(text []byte) (*Config, error) {
 	if len(text) > MaxSize {

@@ -45,6 +45,8 @@ type Server struct {
 	opened  openedHosts
 	hooked  hookedSessions
 	calls   callLogs
+	// hooksTended is when a run's git hooks were last looked at, as time since the start.
+	hooksTended atomic.Int64
 	// program is the binary that the daemon was started from.
 	program os.FileInfo
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"agentrelay/hooks"
@@ -84,16 +83,12 @@ func (q *question) probe() (wire.Verdict, bool) {
 	return wire.Verdict{Decision: wire.Deny, Message: "agentrelay: refused, as " + shim.ProbeVar + " asks: " + ui.Safe(word)}, true
 }
 
-// hooksTended is when the hooks were last looked at during a run, as time since the
-// daemon started, which no change of the clock affects.
-var hooksTended atomic.Int64
-
 // tendHooks keeps the hooks in place while a run is active, since `npm install`
 // alone can displace them. It does not hold up the caller.
 func (s *Server) tendHooks(who caller) {
 	const pause = int64(time.Second)
-	last, now := hooksTended.Load(), int64(time.Since(s.since))
-	if who.run != nil && !who.run.Chore && (last == 0 || now-last > pause) && hooksTended.CompareAndSwap(last, now) {
+	last, now := s.hooksTended.Load(), int64(time.Since(s.since))
+	if who.run != nil && !who.run.Chore && (last == 0 || now-last > pause) && s.hooksTended.CompareAndSwap(last, now) {
 		go s.repairHooks(s.life, who)
 	}
 }

@@ -15,13 +15,6 @@ import (
 	"agentrelay/internal/words"
 )
 
-// A commitCheck judges the files of an agent's commit. Its verdict has no Rule if
-// it has no objection.
-type commitCheck func(context.Context, *Server, gitHook, []hooks.StagedFile) judge.Verdict
-
-// commitChecks are tried in order.
-var commitChecks = []commitCheck{commitsSecret, commitsOwnersWork}
-
 // judgePreCommit decides on a commit. If it answers [wire.Ask], the hook asks again
 // with the staged files.
 func (s *Server) judgePreCommit(ctx context.Context, h gitHook) wire.Verdict {
@@ -37,8 +30,8 @@ func (s *Server) judgePreCommit(ctx context.Context, h gitHook) wire.Verdict {
 		return shim.Unjudged(err)
 	}
 	h.event.Command = "git commit"
-	for _, check := range commitChecks {
-		if verdict := check(ctx, s, h, files); verdict.Rule != "" && !slices.Contains(h.Config.Guards.Disable, verdict.Rule) {
+	for _, verdict := range []judge.Verdict{commitsSecret(h, files), commitsOwnersWork(ctx, s, h, files)} {
+		if verdict.Rule != "" && !slices.Contains(h.Config.Guards.Disable, verdict.Rule) {
 			return h.refuse(verdict)
 		}
 	}
@@ -47,7 +40,7 @@ func (s *Server) judgePreCommit(ctx context.Context, h gitHook) wire.Verdict {
 
 // commitsSecret objects to a forbid_path. Taking a file on the built-in list out
 // of git is fine: that is how a committed .env is mended.
-func commitsSecret(_ context.Context, _ *Server, h gitHook, files []hooks.StagedFile) judge.Verdict {
+func commitsSecret(h gitHook, files []hooks.StagedFile) judge.Verdict {
 	tree := h.TreeOf(h.Dir)
 	list := forbid.New(h.Config.Guards, tree, h.Home)
 	var secrets []string

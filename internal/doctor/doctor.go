@@ -1,8 +1,6 @@
 // Package doctor finds out what is in force in a workspace, by trying it. Every
 // trial is harmless even where the guard that it tries is missing, and none
 // repairs anything.
-//
-// To add a check, write a [Check] in a file of its own and name it in checks.
 package doctor
 
 import (

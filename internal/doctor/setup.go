@@ -12,17 +12,13 @@ import (
 
 func checkConfig(_ context.Context, s Subject) []Finding {
 	const name = "config"
-	text, err := config.Read(s.Record.Main)
-	if err == nil {
-		_, err = config.Parse(text)
-	}
-	switch {
+	switch err := config.Check(s.Record.Main); {
 	case err != nil:
 		return []Finding{failed(name, err.Error(), "mend it, then run `agentrelay trust`; the last trusted config stays in force")}
 	case s.Record.Edited():
 		return []Finding{failed(name, config.File+" has an edit that is not trusted, and so not in force", "run `agentrelay trust` to see and accept it")}
 	case len(s.Record.Config.Validators) == 0:
-		return []Finding{passed(name, "trusted; it names no validator, so no work can be verified")}
+		return []Finding{passed(name, "trusted; it names no validator, so no work can be verified: add your test command, then run `agentrelay trust`")}
 	}
 	return []Finding{passed(name, "trusted")}
 }
@@ -36,6 +32,13 @@ func checkFiles(ctx context.Context, s Subject) []Finding {
 		return []Finding{failed(name, "still to do: "+strings.Join(pending, "; "), reinstall)}
 	}
 	return []Finding{passed(name, "up to date in "+string(s.Record.State))}
+}
+
+func checkPreCommit(_ context.Context, s Subject) []Finding {
+	if advice := install.PreCommitAdvice(s.Record); advice != "" {
+		return []Finding{passed("pre-commit tool", advice)}
+	}
+	return nil
 }
 
 func checkDaemon(ctx context.Context, s Subject) []Finding {

@@ -80,11 +80,23 @@ func TestHooksAddedLaterRunInAMerge(t *testing.T) {
 
 func TestDoctorSaysHowToSetUpPreCommit(t *testing.T) {
 	t.Parallel()
-	m := rig.Installed(t, "").OnPath(rig.Need(t, "pre-commit"))
+	m := rig.New(t).OnPath(rig.Need(t, "pre-commit"))
 	m.Write(".pre-commit-config.yaml", "repos: []\n")
+	m.Relay("install").OK().Says("pre-commit install")
 	_, advice, _ := strings.Cut(m.Relay("doctor").Says("pre-commit tool").Stdout, "pre-commit tool")
 	m.Sh(strings.Split(advice, "`")[1]).OK()
 	m.Relay("doctor").Lacks("pre-commit tool")
+}
+
+func TestPythonProjectIsTestedInItsVirtualEnv(t *testing.T) {
+	t.Parallel()
+	rig.Need(t, "pytest")
+	m := rig.New(t)
+	m.Write(".gitignore", ".venv\n")
+	m.Write("test_a.py", "import dependency\ndef test_a(): pass\n")
+	m.Sh(`git add -A && git commit -qm Test && python3 -m venv --without-pip --system-site-packages .venv &&
+		cd .venv/lib/python*/site-packages && touch dependency.py`).OK()
+	m.Relay("run", "--", "sh", "-c", "echo 'def test_b(): pass' >>test_a.py").OK().Says("done (2 passed)")
 }
 
 func TestColonInAConfigValueIsExplained(t *testing.T) {

@@ -40,8 +40,14 @@ func TestPrePushFailsClosed(t *testing.T) {
 	m.Relay("stop").OK()
 	m.Exec("rm", state.Program()).OK()
 	m.Sh(githookPush).Fails().Says("missing")
-	m.Exec("rm", "-r", string(state)).OK()
-	m.Sh(githookPush).Fails().Says("guard is missing", "agentrelay install")
+	for _, gone := range []string{state.Shim(), string(state)} {
+		m.Exec("rm", "-r", gone).OK()
+		m.Sh(githookPush).Fails().Says("guard is missing", "agentrelay install")
+	}
+	for _, gone := range []string{"agentrelay-shim.facts", "hook.sh", "agentrelay-shim"} {
+		m.Sh("rm .git/agentrelay/" + gone).OK()
+		m.Sh(githookPush).Fails()
+	}
 	githookPushed(m, false)
 
 	m.Relay("uninstall").OK()

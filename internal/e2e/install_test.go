@@ -181,6 +181,9 @@ func TestDoctorNamesEachFault(t *testing.T) {
 		{`printf '[core]\nhooksPath = /dev/null\n' >>.git/config`, "pre-push hook"},
 		{"rm " + state.Shims() + "/git", "git shim"},
 		{"ln -sf /usr/bin/bash " + state.Shims() + "/bash", "bash shim"},
+		{"rm .git/agentrelay/agentrelay-shim", "pre-push hook"},
+		{"rm .git/agentrelay/yours/via", "pre-push hook"},
+		{"rm .git/agentrelay/hook.sh", "pre-commit hook"},
 		{"rm " + state.Shim(), "pre-push hook"},
 		{"echo 'agent: codex' >>" + config.File, "config"},
 	} {

@@ -1,9 +1,9 @@
-// Package grant keeps the owner's leave to push from outside a supervised process.
-// It is a file in the state folder, so that it outlasts an idle daemon.
+// Package grant keeps the leave that `agentrelay allow` gives: to push from outside
+// a supervised process, or to reach a host. Each kind is a file in the state folder,
+// so that it outlasts an idle daemon. A file that can't be read grants nothing.
 package grant
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -16,52 +16,54 @@ import (
 
 const version = 1
 
-// NextPushTime is how long leave for one push waits for that push.
-const NextPushTime = 10 * time.Minute
-
-// A Push is leave to push.
-type Push struct {
-	Version int `json:"version"`
-	// It holds from Since to Until, so that setting the clock back does not stretch it.
-	Since time.Time `json:"since"`
-	Until time.Time `json:"until"`
-	// Once makes the first push use it up.
-	Once bool `json:"once"`
+// stored is the content of a file of leave.
+type stored[Leave any] struct {
+	Version int   `json:"version"`
+	Leave   Leave `json:"leave"`
 }
 
-// NewPush returns leave for every push within span, or for the next one if span is 0.
-func NewPush(span time.Duration) Push {
-	now := time.Now()
-	return Push{version, now, now.Add(cmp.Or(span, NextPushTime)), span == 0}
-}
+func pushFile(dir state.Dir) string { return dir.Join("push-grant.json") }
 
-func (p Push) String() string {
-	until := p.Until.Local().Format("Jan 2 15:04")
-	if p.Once {
-		return "the next push from outside a supervised process, until " + until
+func hostsFile(dir state.Dir) string { return dir.Join("host-grants.json") }
+
+// Files lists where leave is kept.
+func Files(dir state.Dir) []string { return []string{pushFile(dir), hostsFile(dir)} }
+
+func load[Leave any](file string) (none Leave) {
+	var s stored[Leave]
+	if data, err := os.ReadFile(file); err != nil || json.Unmarshal(data, &s) != nil || s.Version != version {
+		return none
 	}
-	return "every push from outside a supervised process, until " + until
+	return s.Leave
 }
 
-// Save puts the leave in force, in place of any earlier one.
-func (p Push) Save(dir state.Dir) error {
-	data, err := json.Marshal(p)
+func save[Leave any](file string, leave Leave) error {
+	data, err := json.Marshal(stored[Leave]{version, leave})
 	if err == nil {
-		err = renameio.WriteFile(dir.PushGrant(), data, 0o600)
+		err = renameio.WriteFile(file, data, 0o600)
 	}
 	if err != nil {
-		return fmt.Errorf("recording the leave to push: %w", err)
+		return fmt.Errorf("recording what is allowed: %w", err)
 	}
 	return nil
 }
 
-// UsePush reports whether a push has leave. Of several pushes at once, only one
-// gets leave that was given for one.
-func UsePush(dir state.Dir) bool {
-	var p Push
-	data, err := os.ReadFile(dir.PushGrant())
-	if err != nil || json.Unmarshal(data, &p) != nil || p.Version != version || time.Now().Before(p.Since) || time.Now().After(p.Until) {
-		return false
-	}
-	return !p.Once || os.Remove(dir.PushGrant()) == nil
+// A Period is when leave holds. It has a start, so that setting the clock back does
+// not stretch it. The zero Period never holds.
+type Period struct {
+	Since time.Time `json:"since,omitzero"`
+	Until time.Time `json:"until,omitzero"`
 }
+
+// fromNow goes by the wall clock, which keeps running while the machine sleeps.
+func fromNow(span time.Duration) Period {
+	now := time.Now().Round(0)
+	return Period{now, now.Add(span)}
+}
+
+func (p Period) holds() bool {
+	now := time.Now()
+	return !now.Before(p.Since) && now.Before(p.Until)
+}
+
+func (p Period) end() string { return p.Until.Local().Format("15:04 on 2 January") }

@@ -11,6 +11,14 @@ import (
 
 func isShell(name string) bool { return strings.HasSuffix(name, "sh") }
 
+// TrialArgs returns the arguments with which a shimmed tool does nothing.
+func TrialArgs(tool string) []string {
+	if isShell(tool) {
+		return []string{"-c", "true"}
+	}
+	return []string{"--help"}
+}
+
 // plainCommand returns the words of "sh -c TEXT" when TEXT is just a program and
 // its arguments. Otherwise it returns nil, and the daemon's parser reads TEXT.
 func plainCommand(argv []string) []string {

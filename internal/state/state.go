@@ -40,9 +40,6 @@ func (d Dir) Owner() Door { return Door(d.Join("owner")) }
 // Trust is the record of what the owner accepted.
 func (d Dir) Trust() string { return d.Join("trust.json") }
 
-// PushGrant holds the owner's leave to push, from `agentrelay allow push`.
-func (d Dir) PushGrant() string { return d.Join("push-grant.json") }
-
 // Journal is the folder of journal files.
 func (d Dir) Journal() string { return d.Join("journal") }
 
