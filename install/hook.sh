@@ -7,14 +7,17 @@ ar_survey=$ar_common/agentrelay/survey.json
 # ar_intact succeeds if nobody has touched the guard $1 since the last repair.
 ar_intact() { [ -x "$ar_ours/$1" ] && [ ! -e "$ar_ours/$1.old" ] && [ ! "$ar_ours/$1" -nt "$ar_survey" ]; }
 
-# ar_lacks succeeds if the owner has the hook $1 and git would not run it.
-ar_lacks() { [ -x "$ar_hooks/$1" ] && [ ! -e "$ar_ours/$1" ]; }
+# ar_complete succeeds if git would run each hook that the owner has.
+ar_complete() {
+	for ar_file in @RARE@; do
+		[ ! -x "$ar_hooks/$ar_file" ] || [ -e "$ar_ours/$ar_file" ] || return
+	done
+}
 
 # ar_mend has the daemon repair the hooks, if they need it.
 ar_mend() {
-	if ! ar_intact pre-push || ! ar_intact pre-commit || ar_lacks reference-transaction || ar_lacks post-index-change; then
+	ar_intact pre-push && ar_intact pre-commit && ar_complete ||
 		"$ar_shim" git-hook repair "$ar_common" </dev/null >/dev/null 2>&1
-	fi
 }
 
 # ar_owners runs the owner's hook, which may be an installer's that installs itself

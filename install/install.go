@@ -13,6 +13,12 @@
 // [Ensure] brings the first two up to date and [WriteStarter] writes the third.
 // [Remove] takes all three back. No tracked file is edited, nor a hook that
 // other repositories share.
+//
+// Other hook installers expect to own the folder that git uses. Those that set
+// core.hooksPath lose to the include, and their hooks are run from ours. Those that
+// read it are led to the owner's folder (see [folder.pinnedHooks]). What the rest
+// write into ours is moved out at the next repair, which any hook can ask for, and
+// meanwhile a renamed pre-push stops pushes (see [pushHook]).
 package install
 
 import (

@@ -119,6 +119,8 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 		{"budget: {attempts: 0}", 1, "from 1"},
 		{"budget: {usd: NaN}", 1, "plain number"},
 		{"agent: a\n# caf\xe9\n", 2, "UTF-8"},
+		{"```yaml\nagent: a\n```", 1, "fence"},
+		{"agent: a\nsetup:\u00a0b\nnotify: c", 2, "no-break"},
 		{"just words", 1, "key: value"},
 		{"agent: 'open\n", 2, "quotes"},
 		{"#" + strings.Repeat("x", MaxSize), 1, "larger than"},

@@ -128,6 +128,10 @@ func syntaxError(text []byte, line int, cause string) error {
 		return errorAt(line, "YAML reads a leading * as a reference; put the pattern in quotes")
 	case (strings.Contains(cause, "tab") || strings.Contains(cause, "cannot start")) && find(`(?m)^ *\t`):
 		return errorAt(line, "a tab indents this line; use spaces")
+	case strings.Contains(cause, "cannot start") && find("(?m)^```"):
+		return errorAt(line, "this is a Markdown fence, not YAML; remove the ``` lines")
+	case find(`(?m)^[^#\n"']*\x{A0}`):
+		return errorAt(line, "this line has a no-break space, as text from a web page may; type its spaces again")
 	case strings.Contains(cause, "mapping values") && find(`(?m)^[^#\n]*?\w: +[^'"\[{|>\s][^#\n]*: `):
 		return errorAt(line, "YAML reads a colon and a space in a value as another key; put the whole value in single quotes")
 	case strings.Contains(cause, "UTF-8"):

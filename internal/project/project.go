@@ -88,8 +88,11 @@ func node(f files) (test, setup string) {
 		Dependencies    map[string]json.RawMessage
 		DevDependencies map[string]json.RawMessage
 	}
-	if json.Unmarshal([]byte(f.text("package.json")), &manifest) != nil {
-		return "", ""
+	if text := f.text("package.json"); json.Unmarshal([]byte(text), &manifest) != nil {
+		// Bun allows comments, and the others will name the fault. Either beats leaving the tests out.
+		if manifest.Scripts.Test = "unread"; !strings.Contains(text, `"test"`) {
+			return "", ""
+		}
 	}
 	manager, _, _ := strings.Cut(manifest.PackageManager, "@")
 	uses := func(name string, locks ...string) bool { return manager == name || manager == "" && f.has(locks...) }

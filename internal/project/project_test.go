@@ -42,6 +42,7 @@ func TestCommands(t *testing.T) {
 		{[]string{"package.json", `{"packageManager": "pnpm@9", "scripts": {"test": "x"}}`, "yarn.lock", "x"}, "test=pnpm test", "pnpm install"},
 		{[]string{"package.json", `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`}, "", ""},
 		{[]string{"package.json", "{broken", "Makefile", "all test: x\n"}, "test=make test", ""},
+		{[]string{"package.json", `{"scripts": {"test": "bun test",}}`, "bun.lock", "x"}, "test=bun run test", "bun install --frozen-lockfile"},
 		{[]string{"pyproject.toml", "[tool.pytest.ini_options]"}, "test=python3 -m pytest", ""},
 		{[]string{"tests/test_a.py", ""}, "test=python3 -m pytest", ""},
 		{[]string{"pyproject.toml", "[project]"}, "", ""},
