@@ -65,9 +65,6 @@ func (w *Workspace) carryOut(ctx context.Context, m *Move) error {
 	return m.after(ctx)
 }
 
-// refresh has git note the times of files that were only touched.
-var refresh = []string{"update-index", "-q", "--ignore-submodules", "--refresh"}
-
 // reset runs "git reset --keep" on a copy of the index. On the real one it would
 // unstage the owner's work, and refuse a file that both edited.
 func (j *job) reset(ctx context.Context, m *Move, c *crossing) error {
@@ -81,8 +78,8 @@ func (j *job) reset(ctx context.Context, m *Move, c *crossing) error {
 		if err := index.Set(ctx, c.shared); err != nil {
 			return err
 		}
-		_, err := index.Output(ctx, refresh...)
-		return err
+		// Git takes a file that was only touched for a changed one, until it has read it.
+		return index.Add(ctx, j.present(c.clean))
 	})
 	return j.publish(ctx, &c.staging, func(ctx context.Context) error {
 		if err := meanwhile.Wait(); err != nil {
@@ -93,6 +90,21 @@ func (j *job) reset(ctx context.Context, m *Move, c *crossing) error {
 	})
 }
 
+// present returns the files that changes start from, less those that are not checked out.
+func (j *job) present(changes []repo.Change) (paths []repo.Path) {
+	for _, change := range changes {
+		if change.From.IsBlob() && j.exists(change.Path) {
+			paths = append(paths, change.Path)
+		}
+	}
+	return paths
+}
+
+func (j *job) exists(path repo.Path) bool {
+	_, err := os.Lstat(filepath.Join(j.repo.Root, string(path)))
+	return err == nil
+}
+
 // finish edits the shared files, and tells the index what git did to the others.
 func (j *job) finish(ctx context.Context, c *crossing) error {
 	if err := snapshot.Apply(j.repo.Root, c.edits); err != nil {
@@ -100,7 +112,7 @@ func (j *job) finish(ctx context.Context, c *crossing) error {
 	}
 	var sparse []repo.Path
 	for _, change := range c.clean {
-		if _, err := os.Lstat(filepath.Join(j.repo.Root, string(change.Path))); err != nil && change.To.Exists() && c.entries[change.Path].Exists() {
+		if change.To.Exists() && c.entries[change.Path].Exists() && !j.exists(change.Path) {
 			sparse = append(sparse, change.Path)
 		}
 	}
@@ -108,6 +120,6 @@ func (j *job) finish(ctx context.Context, c *crossing) error {
 	if err := j.whenUnlocked(func() error { return index.Mark(ctx, "--skip-worktree", sparse) }); err != nil {
 		return err
 	}
-	_, _ = index.Output(ctx, refresh...) // only saves later commands time
+	_, _ = index.Output(ctx, "update-index", "-q", "--ignore-submodules", "--refresh") // only saves later commands time
 	return nil
 }

@@ -18,6 +18,8 @@ type Message struct {
 	Unit, Evidence string
 	// Trailers holds further "Key: value" lines.
 	Trailers []string
+	// Record, if set, stores the evidence. The branch moves only once it has succeeded.
+	Record func() error
 }
 
 // Commit makes the planned checkpoint on the current branch, and leaves the
@@ -51,6 +53,9 @@ func (w *Workspace) Commit(ctx context.Context, p *Plan, m Message) (*Checkpoint
 	text := p.message(m)
 	made := &Checkpoint{Subject: subjectOf(text), Time: time.Now(), Unit: m.Unit, Evidence: m.Evidence, Tree: p.Tree, Tested: p.Tested, Base: p.Base}
 	var group errgroup.Group
+	if m.Record != nil {
+		group.Go(m.Record)
+	}
 	group.Go(func() (err error) {
 		made.Commit, err = w.repo.CommitTree(ctx, p.Tree, text, head)
 		return err

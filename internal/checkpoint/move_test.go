@@ -58,6 +58,15 @@ func TestOnlyTheLatestUndoneAreKept(t *testing.T) {
 	u.same("redone", u.diff(u.b.Head, "main"), "new: +x")
 }
 
+func TestUndoOfAFileThatWasOnlyTouched(t *testing.T) {
+	t.Parallel()
+	u := begin(project(t), ":")
+	u.done("sed -i 20s/.*/agent/ a")
+	u.Sh("touch -d yesterday a").OK()
+	u.undo()
+	u.Sh("git diff-index HEAD; grep -c agent a").Prints("0\n")
+}
+
 func TestUndoByRevert(t *testing.T) {
 	t.Parallel()
 	u := begin(project(t), mixed)

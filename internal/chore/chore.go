@@ -9,7 +9,9 @@ package chore
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -17,8 +19,11 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"agentrelay/internal/exact"
 	"agentrelay/internal/gate"
@@ -28,9 +33,18 @@ import (
 // Command is the hidden agentrelay command that carries out an [Order].
 const Command = "confine"
 
-// complaintFD is where that command says why it could not run the chore. A byte
-// in the other direction lets the chore start.
-const complaintFD = 3
+// socketFD is where that command is told, by one byte, that the chore may start, and
+// where it sends its [answer].
+const socketFD = 3
+
+// An answer says how a chore ended, or why it could not run.
+type answer struct {
+	Status int    `json:"status"`
+	Error  string `json:"error,omitempty"`
+}
+
+// patience is how long the command may take to leave, once it should.
+const patience = 15 * time.Second
 
 // An Order says what to run.
 type Order struct {
@@ -45,8 +59,10 @@ type Order struct {
 	Tools   string   `json:"tools"`
 
 	// Await returns when the chore may start, or with an error if it never will.
-	// [Serve] sets it.
-	Await func() error `json:"-"`
+	// Ended lets the runner go on, once nothing of the chore is left. Only its first
+	// call counts. [Serve] sets both.
+	Await func() error                `json:"-"`
+	Ended func(status int, err error) `json:"-"`
 }
 
 // A Runner is the [gate.Runner] of a workspace.
@@ -56,6 +72,8 @@ type Runner struct {
 	Env []string
 	// Parent is the run that its chores serve, if any.
 	Parent string
+	// Tidying counts the commands that have yet to exit. They do so after their chore.
+	Tidying *sync.WaitGroup
 }
 
 // Run implements [gate.Runner].
@@ -64,40 +82,59 @@ func (r Runner) Run(ctx context.Context, c gate.Command) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	complaints, theirs, err := socketPair()
+	socket, theirs, err := socketPair()
 	if err != nil {
 		return 0, err
 	}
-	defer complaints.Close()
+	defer socket.Close()
+	output, writer, err := os.Pipe()
+	if err != nil {
+		return 0, errors.Join(err, theirs.Close())
+	}
+	defer output.Close()
 
 	cmd := exec.CommandContext(ctx, r.State.Program(), Command)
 	cmd.Dir, cmd.Env = "/", r.Env
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = bytes.NewReader(order), c.Output, c.Output, []*os.File{theirs}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = bytes.NewReader(order), writer, writer, []*os.File{theirs}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	// Closing the socket ends the chore's tree. So does the daemon's death.
-	cmd.Cancel, cmd.WaitDelay = complaints.Close, 15*time.Second
+	cmd.Cancel, cmd.WaitDelay = socket.Close, patience
 	err = cmd.Start()
-	_ = theirs.Close()
+	_, _ = theirs.Close(), writer.Close()
 	if err != nil {
 		return 0, err
 	}
+	var copying sync.WaitGroup
+	copying.Go(func() { _, _ = io.Copy(c.Output, output) })
+	defer func() {
+		_ = output.SetReadDeadline(time.Now().Add(patience)) // a pipe can have one
+		copying.Wait()
+	}()
+
+	a, err := converse(socket, c.Ready)
+	if err != nil { // it was told to give up, or it crashed
+		return 0, fmt.Errorf("its supervisor ended early: %w", cmp.Or(cmd.Wait(), err))
+	}
+	r.Tidying.Go(func() { _ = cmd.Wait() }) // the daemon clears up after one that fails
+	if a.Error != "" {
+		return 0, errors.New(a.Error)
+	}
+	return a.Status, nil
+}
+
+// converse lets the chore start once it is ready, and waits for the answer.
+func converse(socket *os.File, ready <-chan struct{}) (a answer, err error) {
 	over := make(chan struct{})
 	defer close(over)
 	go func() {
 		select {
-		case <-c.Ready:
-			_, _ = complaints.Write([]byte{1}) // a command that has ended says why below
+		case <-ready:
+			_, _ = socket.Write([]byte{1}) // a command that has ended says why below
 		case <-over:
 		}
 	}()
-	complaint, _ := io.ReadAll(complaints)
-	err = cmd.Wait()
-	if _, exited := errors.AsType[*exec.ExitError](err); len(complaint) > 0 {
-		return 0, errors.New(string(complaint))
-	} else if err != nil && !exited {
-		return 0, err
-	}
-	return cmd.ProcessState.ExitCode(), nil
+	err = json.NewDecoder(socket).Decode(&a)
+	return a, err
 }
 
 // socketPair returns two ends, of which closing ours interrupts a read on it.
@@ -122,15 +159,15 @@ func Serve(ctx context.Context, run func(context.Context, Order) (int, error)) (
 	if data, err := io.ReadAll(os.Stdin); err != nil || exact.Unmarshal(data, &order) != nil || len(order.Argv) == 0 {
 		return 0, fmt.Errorf("`agentrelay %s` is for the daemon's use; run the gate with `agentrelay done`", Command)
 	}
-	syscall.CloseOnExec(complaintFD)
-	complaints := os.NewFile(complaintFD, "complaints")
+	syscall.CloseOnExec(socketFD)
+	socket := os.NewFile(socketFD, "runner")
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	ready := make(chan struct{})
 	go func() {
-		if _, err := complaints.Read(make([]byte, 1)); err == nil {
+		if _, err := socket.Read(make([]byte, 1)); err == nil {
 			close(ready)
-			_, _ = io.Copy(io.Discard, complaints)
+			_, _ = io.Copy(io.Discard, socket)
 		}
 		cancel()
 	}()
@@ -141,13 +178,24 @@ func Serve(ctx context.Context, run func(context.Context, Order) (int, error)) (
 		}
 		return ctx.Err()
 	}
+	var once sync.Once
+	order.Ended = func(status int, err error) { once.Do(func() { reply(socket, status, err) }) }
 	order.Env = slices.DeleteFunc(order.Env, steersGuards)
 	status, err := run(ctx, order)
-	if err != nil {
-		_, _ = complaints.WriteString(err.Error())
-		status = 1
-	}
+	order.Ended(status, err)
 	return status, nil
+}
+
+// reply ends the output and sends the answer. A runner that has gone needs neither.
+func reply(socket *os.File, status int, err error) {
+	if null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
+		_, _, _ = unix.Dup2(int(null.Fd()), syscall.Stdout), unix.Dup2(int(null.Fd()), syscall.Stderr), null.Close()
+	}
+	a := answer{Status: status}
+	if err != nil {
+		a.Error = err.Error()
+	}
+	_ = json.NewEncoder(socket).Encode(a)
 }
 
 // steersGuards reports whether a variable would take a chore from under the shims.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"agentrelay/internal/api"
 	"agentrelay/internal/checkpoint"
@@ -52,6 +53,7 @@ func handleInTree[Arg, Result any](s *Server, m api.TreeMethod[Arg, Result], han
 		if err != nil {
 			return answer, err
 		}
+		defer tree.Runner.(chore.Runner).Tidying.Wait()
 		tree.Progress = func(e gate.Event) { c.progress(api.Progress{Gate: &e}) }
 		if answer.Result, err = handler(ctx, &treeCall{c, tree}, in.Arg); unit.Refused(err) {
 			return api.Answer[Result]{Refusal: unit.Refusal(err.Error())}, nil
@@ -64,7 +66,8 @@ func handleInTree[Arg, Result any](s *Server, m api.TreeMethod[Arg, Result], han
 func (s *Server) unitsIn(who caller, root string) (*unit.Tree, error) {
 	tree, err := unit.In(who.Record, root)
 	if err == nil {
-		tree.Runner, tree.Redactor = chore.Runner{State: s.dir, Env: who.Env, Parent: who.runID()}, s.redactor(nil)
+		tree.Runner = chore.Runner{State: s.dir, Env: who.Env, Parent: who.runID(), Tidying: &sync.WaitGroup{}}
+		tree.Redactor = s.redactor(nil)
 	}
 	return tree, err
 }

@@ -152,7 +152,9 @@ func (g *Gate) validate(ctx context.Context, dir string, v config.Validator, rep
 	close(ready)
 	err = runner.Wait()
 	r.Duration = time.Since(start)
-	if r.TimedOut = errors.Is(context.Cause(ctx), errTimedOut); err != nil && !r.TimedOut {
+	if r.TimedOut = errors.Is(context.Cause(ctx), errTimedOut); r.TimedOut {
+		r.Exit = -1
+	} else if err != nil {
 		r.Exit, r.Error = -1, mask(err.Error())
 	}
 	r.takeOutput(out, reports)

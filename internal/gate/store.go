@@ -24,11 +24,17 @@ type Store string
 // An id is the start of the tree's hash, then the time.
 var validID = lazy.Regexp(`^([0-9a-f]{12})-[0-9a-z]+$`)
 
-// Save writes e, giving it an id if it has none.
-func (s Store) Save(e *Evidence) error {
-	if e.Version = version; e.ID == "" {
+// Identify gives e an id, if it has none.
+func (e *Evidence) Identify() {
+	if e.ID == "" {
 		e.ID = fmt.Sprintf("%.12s-%s", e.Tree, strconv.FormatInt(e.Time.UnixMicro(), 36))
 	}
+}
+
+// Save identifies e and writes it to disk.
+func (s Store) Save(e *Evidence) error {
+	e.Version = version
+	e.Identify()
 	path, err := s.path(e.ID)
 	if err != nil {
 		return err

@@ -29,5 +29,6 @@ func Chore(ctx context.Context, order chore.Order) (int, error) {
 	env := order.Environ(os.Environ(), trusted.WorkPath)
 	await := func(isolate.Report) error { return order.Await() }
 	status, err := s.Supervise(supervise.Process{Argv: order.Argv, Dir: order.Tree, Env: env, Extra: order.Env, Spare: spare, Starting: await})
+	order.Ended(status, err)
 	return status, errors.Join(err, s.Close(ctx, status))
 }

@@ -207,7 +207,7 @@ func stateOf(e *gate.Evidence) State {
 	return Failed
 }
 
-// commit makes the checkpoint, after the evidence that it cites is safe on disk.
+// commit makes the checkpoint. The evidence that it cites is on disk before the branch moves.
 func (a *attempt) commit(ctx context.Context, s *slot) error {
 	u, e := s.Unit, a.found
 	plan, err := a.work.Plan(ctx, a.scan)
@@ -219,9 +219,6 @@ func (a *attempt) commit(ctx context.Context, s *slot) error {
 	for _, path := range leftOut {
 		e.LeftOut = append(e.LeftOut, fmt.Sprintf("%s (%s)", path, plan.Why[path]))
 	}
-	if err := a.evidence.Save(e); err != nil {
-		return err
-	}
 	s.Leftovers, s.Unproven = nil, span{}
 	u.Pending, u.LeftOut = nil, union(u.LeftOut, leftOut)
 	u.OwnersTouched = union(u.OwnersTouched, owned(s.Baseline, slices.Concat(leftOut, plan.Files)))
@@ -229,11 +226,12 @@ func (a *attempt) commit(ctx context.Context, s *slot) error {
 		if a.outcome.Note = "the agent changed nothing that could be committed"; a.passing != nil {
 			a.outcome.Note = "no unit was open, so all uncommitted work counts as the owner's; start one with `agentrelay begin`"
 		}
-		return a.work.Return(ctx, s.Baseline)
+		return errors.Join(a.evidence.Save(e), a.work.Return(ctx, s.Baseline))
 	}
+	e.Identify()
 	made, err := a.work.Commit(ctx, plan, checkpoint.Message{
 		Text: cmp.Or(a.Redactor.String(strings.TrimSpace(a.Message)), a.Redactor.Clip(u.Name, 100), u.ID), Unit: u.ID, Evidence: e.ID,
-		Trailers: []string{"AgentRelay-Tests: " + e.Tests().String()},
+		Trailers: []string{"AgentRelay-Tests: " + e.Tests().String()}, Record: func() error { return a.evidence.Save(e) },
 	})
 	if err != nil {
 		e.Committed = ""
