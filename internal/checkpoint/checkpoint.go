@@ -13,6 +13,10 @@
 // [Workspace.PlanUndo], [Workspace.PlanRedo] and [Workspace.PlanAccept] preview a
 // [Move] of the branch, and [Workspace.Apply] makes it.
 //
+// In a file that both edited, the agent's part is what a three-way merge leaves when
+// it takes the owner's changes back out. The owner's lines are also followed into
+// other files, so that no rename or copy carries them into a commit.
+//
 // Nothing here needs recovery after a crash. This process never holds one of
 // git's locks, and the index changes before the branch does, so the state in
 // between is the one that "git add" leaves.

@@ -27,6 +27,7 @@ func TestWhatIsCommitted(t *testing.T) {
 		{"added among the owner's lines", "echo one >>a; echo two >>a", "sed -i '31a agent' a", "", "a", " | a: +one +agent +two | "},
 		{"added to a line with no end", "printf owner >>a", "echo ' and agent' >>a", "", "a", " | a: +owner and agent | "},
 		{"the owner's deleted line put back", "sed -i 5d a", "sed -i -e '4a 5' -e '4a agent' a", "", "a", " | a: +agent | "},
+		{"among lines that repeat", `printf '%s\n' a } b } c } d >a; git commit -qam A; sed -i 4d a`, "sed -i 4d a", "", "a", " | a: | "},
 		{"add -A", mixed, agent + "; git add -A", "a: +agent", "", mixedState},
 		{"add -A and nothing else", mixed, "git add -A", "", "", mixedState},
 		{"reset", mixed, agent + "; git reset -q", "a: +agent", "", mixedState},

@@ -3,6 +3,8 @@ package checkpoint
 import (
 	"context"
 	"os"
+	"slices"
+	"strings"
 
 	"agentrelay/internal/repo"
 	"agentrelay/internal/snapshot"
@@ -168,4 +170,36 @@ func (j *job) movedWithin(ctx context.Context, head, owners, version, stripped r
 		}
 	}
 	return false, err
+}
+
+// fitsStaging reports whether the agent's version can go on top of what the owner
+// staged, and come off again.
+func (j *job) fitsStaging(ctx context.Context, s share, agents repo.Entry) (bool, error) {
+	both, ok, err := j.stack(ctx, s.head, s.staged, agents)
+	if !ok || both == agents {
+		return ok, err
+	}
+	back, ok, err := j.merge(ctx, agents, both, s.head)
+	return ok && back == s.staged, err
+}
+
+// reversible reports whether undo would take the agent's version out of the one on
+// disk, and redo put it back, with every line in its place. Among lines that repeat,
+// a merge can put a hunk beside the wrong one.
+func (j *job) reversible(ctx context.Context, s share, agents, version repo.Entry) (bool, error) {
+	undone, ok, err := j.merge(ctx, agents, version, s.head)
+	if !ok {
+		return false, err
+	}
+	redone, ok, err := j.stack(ctx, s.head, undone, agents)
+	if !ok || redone != version {
+		return false, err
+	}
+	if undone.ID == s.work.ID || !undone.IsBlob() || !s.work.IsBlob() {
+		return true, nil
+	}
+	// Either the agent has reverted some of the owner's changes, or lines are out of order.
+	blobs, err := j.repo.Blobs(ctx, undone.ID, s.work.ID)
+	sorted := func(id string) []string { return slices.Sorted(strings.Lines(string(blobs[id]))) }
+	return !slices.Equal(sorted(undone.ID), sorted(s.work.ID)), err
 }

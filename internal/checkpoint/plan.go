@@ -123,11 +123,11 @@ func (j *job) nameUndone(ctx context.Context, p *Plan) error {
 // takeHunks takes the agent's part of a file that both edited.
 func (j *job) takeHunks(ctx context.Context, p *Plan, s share, version repo.Entry) error {
 	agents, ok, err := j.strip(ctx, s, version)
-	if ok && !s.stale { // what the owner staged must fit on top
-		_, ok, err = j.stack(ctx, s.head, s.staged, agents)
+	if ok && agents != s.head && !s.stale {
+		ok, err = j.fitsStaging(ctx, s, agents)
 	}
-	if ok && s.known() {
-		ok, err = j.addsUp(ctx, s, agents, version)
+	if ok && agents != s.head && s.known() {
+		ok, err = j.reversible(ctx, s, agents, version)
 	}
 	if !ok {
 		p.leaveOut(s.Path, Overlap)
@@ -135,16 +135,6 @@ func (j *job) takeHunks(ctx context.Context, p *Plan, s share, version repo.Entr
 		p.taken[s.Path] = agents
 	}
 	return err
-}
-
-// addsUp reports whether the owner's changes and the agent's, put together, have
-// their lines in the order of version. Otherwise undo could not be taken back.
-func (j *job) addsUp(ctx context.Context, s share, agents, version repo.Entry) (bool, error) {
-	if _, apart, err := j.merge(ctx, s.head, s.work, agents); apart || err != nil {
-		return apart, err
-	}
-	together, ok, err := j.stack(ctx, s.head, s.work, agents)
-	return ok && together == version, err
 }
 
 // dropCopies leaves out the files that would carry the owner's work in by another way.

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"agentrelay/internal/checkpoint"
@@ -70,4 +71,44 @@ func play(t *testing.T, random *rand.Rand) {
 	for name, content := range atBegin {
 		u.same("restored "+name, restored[name], content)
 	}
+}
+
+// Both edit one short file whose lines repeat, so that their hunks often touch.
+func TestRandomHunks(t *testing.T) {
+	t.Parallel()
+	rig.Seeds(t, 16, func(t *testing.T, random *rand.Rand) {
+		m, lines, marks := rig.New(t), strings.Fields("a } b } c } d"), 0
+		save := func() string {
+			text := strings.Join(lines, "\n") + "\n"
+			m.Write("f", text)
+			return text
+		}
+		edit := func(name string) string {
+			marks++
+			at := random.IntN(len(lines))
+			added := []string{fmt.Sprintf("<%s%d>", name, marks), "}"}[:random.IntN(3)]
+			lines = slices.Replace(lines, at, at+random.IntN(2), added...)
+			return save()
+		}
+		save()
+		m.Sh("git add f; git commit -qm File").OK()
+		edit("OWNER")
+		m.Sh([]string{"git add f", ":"}[random.IntN(2)]).OK()
+		atBegin := edit("OWNER")
+		u := begin(m, ":")
+		stagedAtBegin := u.Git("show", ":f")
+		tested := edit("AGENT")
+		t.Logf("staged %q, the owner's %q, then %q", stagedAtBegin, atBegin, tested)
+		if plan := u.done(":"); plan.Empty() {
+			u.same("the index", u.Git("show", ":f"), stagedAtBegin)
+			return
+		}
+		committed, staged := u.Git("show", "HEAD:f"), u.Git("show", ":f")
+		u.same("the marks committed", rig.MarksIn(committed, "(OWNER|AGENT)"), rig.MarksIn(tested, "AGENT"))
+		u.same("the owner's marks staged", rig.MarksIn(staged, "OWNER"), rig.MarksIn(stagedAtBegin, "OWNER"))
+		u.undo()
+		u.same("after undo", u.Read("f")+u.Git("show", ":f"), atBegin+stagedAtBegin)
+		u.apply(u.w.PlanRedo(t.Context()))
+		u.same("after redo", u.Read("f")+u.Git("show", ":f"), tested+staged)
+	})
 }
