@@ -60,6 +60,14 @@ func TestWorktreeWithASubmodulesOnlyCommitStays(t *testing.T) {
 	m.Relay("accept").OK().Says("worktree stays")
 }
 
+func TestSourceInAFolderNamedLikePackagesIsCommitted(t *testing.T) {
+	t.Parallel()
+	m := gateProject(t, gateConfig("true"), "action/node_modules/kept.js", "")
+	m.Relay("run", "--", "sh", "-c", `mkdir -p src/venv/__pycache__ .venv node_modules/a/fixtures
+		touch src/venv/a.py src/venv/__pycache__/a.pyc .venv/pyvenv.cfg node_modules/a/fixtures/x action/node_modules/new.js`).OK()
+	gateWant(t, "the commit", unitFiles(m), "action/node_modules/new.js src/venv/a.py")
+}
+
 func TestOldRecordsArePruned(t *testing.T) {
 	t.Parallel()
 	m := gateProject(t, gateConfig("seq 1000 1400 | sed 's/$/ a line of output/'"))
@@ -82,11 +90,12 @@ func TestOldRecordsArePruned(t *testing.T) {
 	const year = 365 * 24 * time.Hour
 	cited, stray := backdated(year), backdated(2*year)
 	m.Sh("git log -1 --format=%B | sed s/" + recent + "/" + cited + "/ | git commit -q --amend -F -").OK()
-	m.In(dir.Units()).Sh(`sed -i -e 's/"ended":"..../"ended":"2001/' -e s/` + recent + "/" + cited + "/g *.json && touch -d 2001-01-01 pruned ../snapshots/pins/1").OK()
+	m.In(dir.Units()).Sh(`sed -i -e 's/"ended":"..../"ended":"2001/' -e s/` + recent + "/" + cited + "/g *.json && touch -d 2001-01-01 pruned trees/* trees/gone.json ../snapshots/pins/1").OK()
 
 	m.Relay("begin", "next").OK()
 	gateWant(t, "units", gateUnits(m), "busy=done next=unverified")
 	gateWant(t, "an abandoned pin is left", m.Exists(dir.Snapshots()+"/pins/1"), false)
+	gateWant(t, "a removed worktree's file is left", m.Exists(dir.Units()+"/trees/gone.json"), false)
 	m.Relay("checkpoints").OK().Says("busy").Lacks("no evidence")
 	for id, want := range map[string]string{recent: "whole", cited: "abridged", stray: "gone"} {
 		got := "gone"

@@ -96,23 +96,28 @@ func steeringWords(text string) (words []string) {
 // IsDependencies reports whether a folder's name is that of installed packages.
 func IsDependencies(name string) bool { return slices.Contains(dependencies, name) }
 
-// IsCache reports whether a file lies in a tool's cache or among installed
-// packages. A new one is nobody's work, even where git does not ignore it.
-func IsCache(file string) bool {
-	if fixture().MatchString(file) {
-		return false
+// IsCache reports whether a file lies in a tool's cache. A new one is nobody's work,
+// even where git does not ignore it.
+func IsCache(file string) bool { return folderOf(file, caches) != "" }
+
+// DependenciesOf returns the folder above file that is named like one of installed
+// packages, or "".
+func DependenciesOf(file string) string { return folderOf(file, dependencies) }
+
+// folderOf returns the first folder above file with one of the names, unless the
+// file is a test's data.
+func folderOf(file string, names []string) string {
+	parts := strings.Split(path.Dir(file), "/")
+	at := slices.IndexFunc(parts, func(part string) bool { return slices.Contains(names, part) })
+	if at < 0 || fixture().MatchString(strings.Join(parts[:at+1], "/")) {
+		return ""
 	}
-	for dir := range strings.SplitSeq(path.Dir(file), "/") {
-		if slices.Contains(caches, dir) || IsDependencies(dir) {
-			return true
-		}
-	}
-	return false
+	return strings.Join(parts[:at+1], "/")
 }
 
 // IsArtefact reports whether an untracked file that a validator wrote is a
 // by-product, such as a coverage report, and not a change to the work. A lock
 // file is one only if the validator created it.
 func IsArtefact(file string, created bool) bool {
-	return IsCache(file) || report().MatchString(file) || created && slices.Contains(lockFiles, path.Base(file))
+	return IsCache(file) || DependenciesOf(file) != "" || report().MatchString(file) || created && slices.Contains(lockFiles, path.Base(file))
 }

@@ -125,6 +125,7 @@ func (r *Repo) configFiles() []string {
 		filepath.Join(r.GitDir, "reftable/tables.list"), filepath.Join(home, ".gitconfig"), filepath.Join(home, ".config/git/config"),
 		filepath.Join(r.Getenv("XDG_CONFIG_HOME"), "git/config"), "/etc/gitconfig",
 		r.Getenv("GIT_CONFIG_GLOBAL"), r.Getenv("GIT_CONFIG_SYSTEM"),
+		filepath.Join(r.CommonDir, "agentrelay/config"), // install includes it, and an include that is not foreseen costs a second reading
 	}
 }
 

@@ -155,10 +155,13 @@ func (r *Repo) start(ctx context.Context, c Command) ([]byte, error) {
 	return stdout.Bytes(), &Error{
 		Subcommand: name,
 		Status:     cmd.ProcessState.ExitCode(),
-		Stderr:     strings.TrimSpace(stderr.String()),
+		Stderr:     diskFull.Replace(strings.TrimSpace(stderr.String())),
 		Err:        errors.Join(err, ctx.Err()),
 	}
 }
+
+// diskFull gives git's several words for a full disk as our own errors do.
+var diskFull = strings.NewReplacer("Out of diskspace", syscall.ENOSPC.Error(), "No space left on device", syscall.ENOSPC.Error())
 
 // inherited lists the GIT_* variables that pass from the trusted environment.
 var inherited = []string{

@@ -9,7 +9,18 @@
 //	restored, err := tree.Restore(ctx, saved.ID, nil)
 //
 // Whatever is not saved is named in [Snapshot.Skipped]. Of a forbidden path the
-// store keeps only a keyed hash.
+// store keeps only a keyed hash. A snapshot that holds files is on disk before Save
+// returns, and what a power cut has torn is passed over or written again.
+//
+// Snapshot N is the commit refs/snapshots/N. Its message is the [Summary], and its
+// tree has the [Snapshot] as manifest.json, and each content under its blob id.
+// Beside git's files the store has:
+//
+//	pins/N      an empty file, while N belongs to an open unit
+//	history/G/  hard links to the repository's objects
+//	key         the secret for the hashes of forbidden paths
+//	usage       the store's size in bytes
+//	lock, tmp/  the writers' lock, and scratch files
 package snapshot
 
 import (

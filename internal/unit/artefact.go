@@ -39,10 +39,10 @@ func (t *Tree) artefacts(ctx context.Context, tree string, moved []string) ([]st
 	return artefacts, nil
 }
 
-// disposable reports whether a new file is nobody's work: a cache, or a
-// by-product that a validator has been seen to write here.
+// disposable reports whether a new file is nobody's work: a cache, an installed
+// package, or a by-product that a validator has been seen to write here.
 func (t *Tree) disposable(path string) bool {
-	if gate.IsCache(path) {
+	if gate.IsCache(path) || t.installed(gate.DependenciesOf(path)) {
 		return true
 	}
 	if !gate.IsArtefact(path, true) {
@@ -50,6 +50,22 @@ func (t *Tree) disposable(path string) bool {
 	}
 	t.dispose(nil)
 	return t.byProducts[path]
+}
+
+// installed reports whether a folder that is named like one of packages is one, and
+// the repository does not keep it. Source code may be in a folder called venv.
+func (t *Tree) installed(folder string) bool {
+	is, known := t.packages[folder]
+	if known || folder == "" {
+		return is
+	}
+	_, err := os.Lstat(filepath.Join(t.Root, folder, "pyvenv.cfg"))
+	if err == nil || filepath.Base(folder) == "node_modules" {
+		committed, _ := t.git.Resolve(context.Background(), "HEAD:"+folder) // the listing would have failed first
+		is = committed == ""
+	}
+	t.packages[folder] = is
+	return is
 }
 
 // dispose adds to the by-products on record, for the life of t.

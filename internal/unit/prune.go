@@ -4,7 +4,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
+
+	"agentrelay/internal/workspace"
 )
 
 // What is kept of ended units.
@@ -43,6 +46,24 @@ func (t *Tree) pruneDaily() {
 		}
 	}
 	_ = t.evidence.Prune(since, evidenceRoom, cited)
+	t.pruneTrees(since)
+}
+
+// pruneTrees drops the files of worktrees that are long gone, and the pins that no
+// open unit needs.
+func (t *Tree) pruneTrees(since time.Time) {
+	present := []string{key(t.trusted.Main)}
+	for _, tree := range workspace.Linked(t.trusted.CommonDir) {
+		present = append(present, key(tree.Root))
+	}
+	dir := slotsDir(t.trusted.State)
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		owner, _, _ := strings.Cut(entry.Name(), ".")
+		if info, err := entry.Info(); err == nil && info.ModTime().Before(since) && !slices.Contains(present, owner) {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
 
 	var pinned []string
 	slots, err := openSlots(t.trusted.State)

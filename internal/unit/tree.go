@@ -29,6 +29,8 @@ type Tree struct {
 	evidence  gate.Store
 	// byProducts is nil until [Tree.dispose] has read them.
 	byProducts map[string]bool
+	// packages holds the answers of [Tree.installed].
+	packages map[string]bool
 }
 
 // In returns the worktree at root.
@@ -43,7 +45,7 @@ func In(trusted *trust.Record, root string) (*Tree, error) {
 	t := &Tree{
 		Root: root, trusted: trusted, git: git, forbidden: forbidden, evidence: gate.Store(trusted.State.Evidence()),
 		snapshots: &snapshot.Tree{Store: store, Repo: git, Forbidden: forbidden},
-		work:      checkpoint.New(git, store, forbidden),
+		work:      checkpoint.New(git, store, forbidden), packages: map[string]bool{},
 	}
 	t.work.Disposable = t.disposable
 	return t, nil
