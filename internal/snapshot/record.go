@@ -28,34 +28,34 @@ func (s *Store) ids() ([]string, error) { return numbered(s.path(snapshotRefs)) 
 // record stores snap, whose blobs are in the store, under the next id. The ref
 // comes last, so a snapshot is listed only once it is whole. One that holds files
 // is on disk when this returns.
-func (s *Store) record(snap *Snapshot, blobs []string, pin bool) error {
+func (s *Store) record(snap *Snapshot, blobs []string, pin bool) (commit string, err error) {
 	ids, err := s.ids()
 	if err != nil {
-		return err
+		return "", err
 	}
 	last := 0
 	if len(ids) > 0 {
 		last, _ = strconv.Atoi(ids[0])
 	}
 	snap.Version, snap.ID, snap.Time = Version, strconv.Itoa(last+1), time.Now()
-	commit, err := s.writeCommit(snap, blobs)
+	commit, err = s.writeCommit(snap, blobs)
 	if err != nil {
-		return err
+		return "", err
 	}
 	if pin {
 		if err := os.WriteFile(s.path("pins", snap.ID), nil, 0o600); err != nil {
-			return err
+			return "", err
 		}
 	}
 	if err := s.replace(snapshotRefs+snap.ID, []byte(commit+"\n")); err != nil {
-		return err
+		return "", err
 	}
 	if len(blobs) > 0 {
 		if err := s.sync(); err != nil {
-			return err
+			return "", err
 		}
 	}
-	return s.keepWithinLimits(len(ids) + 1)
+	return commit, s.keepWithinLimits(len(ids) + 1)
 }
 
 func (s *Store) writeCommit(snap *Snapshot, blobs []string) (string, error) {

@@ -3,12 +3,16 @@ package snapshot
 import (
 	"context"
 	"fmt"
+	"maps"
+	"os"
 	"slices"
+	"strconv"
 	"sync/atomic"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
+	"agentrelay/internal/memo"
 	"agentrelay/internal/repo"
 )
 
@@ -79,13 +83,15 @@ func (t *Tree) Write(ctx context.Context, content Content) (*Snapshot, error) {
 			return err
 		}
 		sums := snap.tally()
-		if content.mayRepeat {
-			if latest := t.Store.justSaved(snap); latest != nil {
-				snap = latest
-				return nil
-			}
+		if latest := t.Store.justSaved(snap); latest != nil && content.mayRepeat {
+			snap = latest
+			return nil
 		}
-		return t.Store.record(snap, append(sums, content.Keep...), content.Pin)
+		commit, err := t.Store.record(snap, append(sums, content.Keep...), content.Pin)
+		if err == nil && content.mayRepeat && len(snap.Files) <= allIgnored.files {
+			lastSaves.Store(t.Store.dir, lastSave{snap, commit})
+		}
+		return err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("saving a snapshot in %s: %w", t.Store.dir, err)
@@ -93,20 +99,33 @@ func (t *Tree) Write(ctx context.Context, content Content) (*Snapshot, error) {
 	return snap, nil
 }
 
+// lastSaves holds the latest snapshot that [Tree.Save] made in each store, unless it is huge.
+var lastSaves memo.Map[string, lastSave]
+
+type lastSave struct {
+	*Snapshot
+	commit string
+}
+
 // justSaved returns the latest snapshot, if it is recent and holds what snap does.
 func (s *Store) justSaved(snap *Snapshot) *Snapshot {
-	ids, _ := s.ids() // saving will fail too, and say why
-	if len(ids) == 0 {
+	last, ok := lastSaves.Load(s.dir)
+	if !ok || time.Since(last.Time) > time.Minute || !last.holdsSameAs(snap) {
 		return nil
 	}
-	latest, err := s.Load(ids[0])
+	n, _ := strconv.Atoi(last.ID)
+	_, noNewer := os.Lstat(s.path(snapshotRefs, strconv.Itoa(n+1)))
+	if target, _ := os.ReadFile(s.path(snapshotRefs, last.ID)); noNewer == nil || string(target) != last.commit+"\n" || !s.Has(last.commit) {
+		return nil
+	}
+	return last.Snapshot
+}
+
+func (snap *Snapshot) holdsSameAs(other *Snapshot) bool {
 	same := func(a, b File) bool { return a.Path == b.Path && a.Same(b) && a.Perm == b.Perm && a.Stored == b.Stored }
-	if err != nil || time.Since(latest.Time) > time.Minute || latest.Root != snap.Root || latest.Head != snap.Head || latest.Branch != snap.Branch ||
-		!slices.EqualFunc(latest.Files, snap.Files, same) || !slices.EqualFunc(latest.Staged, snap.Staged, same) ||
-		!slices.Equal(latest.Committed, snap.Committed) || !slices.Equal(latest.Skipped, snap.Skipped) {
-		return nil
-	}
-	return latest
+	return snap.Root == other.Root && snap.Head == other.Head &&
+		slices.EqualFunc(snap.Files, other.Files, same) && slices.EqualFunc(snap.Staged, other.Staged, same) &&
+		slices.Equal(snap.Committed, other.Committed) && slices.Equal(snap.Skipped, other.Skipped)
 }
 
 // tally fills in the totals and the skipped files, and returns the stored sums.
@@ -132,8 +151,8 @@ func (t *Tree) saveStaged(ctx context.Context, staged repo.Entries, onDisk []Fil
 		tooLarge[f.Path] = f.Skip == TooLarge || f.Skip == NoRoom
 	}
 	var ids []string
-	for path, entry := range staged {
-		if entry.IsBlob() && !t.Forbidden(string(path)) && !tooLarge[path] {
+	for _, path := range slices.Sorted(maps.Keys(staged)) {
+		if entry := staged[path]; entry.IsBlob() && !t.Forbidden(string(path)) && !tooLarge[path] {
 			files, ids = append(files, File{Path: path, Mode: entry.Mode}), append(ids, entry.ID)
 		}
 	}
