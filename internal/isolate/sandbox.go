@@ -95,6 +95,6 @@ func (b *Sandbox) Close(ctx context.Context) (err error) {
 	if b.closed = true; b.view != nil {
 		b.Report.GitSettings, err = b.view.close(ctx)
 	}
-	go os.RemoveAll(b.folder) //nolint:errcheck // what is left goes with the run's folder
+	go os.RemoveAll(b.folder) // what is left goes with the run's folder
 	return err
 }

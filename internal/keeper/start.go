@@ -17,7 +17,10 @@ import (
 )
 
 // The statuses of a shell that could not start a command.
-const statusCannotRun, StatusNotFound = 126, 127
+const (
+	statusCannotRun = 126
+	StatusNotFound  = 127
+)
 
 // NotFound returns the error for a command that is not there.
 func NotFound(name string) error {
