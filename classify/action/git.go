@@ -47,6 +47,7 @@ const (
 	RestoreFiles GitOp = "restore"       // overwrites Paths from Source
 	CheckoutName GitOp = "checkout"      // RestoreFiles, unless Paths[0] is a revision, which is then the Source
 	ResetFiles   GitOp = "reset"         // makes the index and every tracked file match Source
+	ResetStaged  GitOp = "reset-staged"  // ResetFiles, for the files whose changes are all staged
 	RemoveFiles  GitOp = "remove"        // deletes the tracked files in Paths, changed or not
 	CleanFiles   GitOp = "clean"         // deletes the untracked files in Paths
 	ResetModules GitOp = "reset-modules" // drops the changes in the submodules in Paths

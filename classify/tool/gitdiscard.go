@@ -154,6 +154,8 @@ func gitReset(c Call, a *Args) string {
 	case "hard":
 		c.discard(action.Git{Op: action.ResetFiles, Source: source})
 		c.resetModulesToo(a)
+	case "merge":
+		c.discard(action.Git{Op: action.ResetStaged, Source: "HEAD"})
 	case "mixed", "keep":
 		c.changeRepository(action.Git{Op: action.UnstageFiles, Paths: paths, Partial: a.Has("patch")})
 	}

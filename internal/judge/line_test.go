@@ -84,3 +84,14 @@ func TestDiscardsGoByRepositoryFacts(t *testing.T) {
 		strings.Repeat("git checkout README.md;", 3):      "allow",
 	})
 }
+
+func TestAMergeResetDropsWhatIsStaged(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	j := judge.New(f.record(""))
+	f.expect(j, nil, map[string]string{"git reset --merge": "allow", "git add go.mod && git reset --merge": "git-discard"})
+	f.sh("git add go.mod")
+	f.expect(j, nil, map[string]string{"git reset --merge": "git-discard"})
+	f.sh(`git reset -q && git switch -qc side && echo 1 >>README.md && git commit -qm Side README.md && git switch -q - && git merge -q --no-ff --no-commit side`)
+	f.expect(j, nil, map[string]string{"git reset --merge": "allow README.md"})
+}

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -40,6 +41,8 @@ func (l *line) hits(g *action.Git) (hits, error) {
 		return l.cleaned(g)
 	case action.ResetModules:
 		return l.resetModules(g)
+	case action.ResetStaged:
+		return l.onlyStaged()
 	}
 	return l.overwritten(g)
 }
@@ -114,6 +117,23 @@ func (l *line) overwritten(g *action.Git) (h hits, err error) {
 	}
 	unwatched, err := l.unwatched(g.Paths)
 	h.changed = sorted(append(h.changed, unwatched...))
+	return h, err
+}
+
+// onlyStaged finds what reset --merge hits. During a merge, what is staged is git's
+// own work, since a merge starts only from a clean index.
+func (l *line) onlyStaged() (h hits, err error) {
+	merging := exists(l.repo.gitDir + "/MERGE_HEAD")
+	then, err := l.changesIn(l.repo.root, nil)
+	for _, file := range slices.Sorted(maps.Keys(then)) {
+		switch state := then[file]; {
+		case !state.staged || state.unstaged:
+		case merging:
+			h.spare = append(h.spare, file)
+		default:
+			h.changed = append(h.changed, file)
+		}
+	}
 	return h, err
 }
 
