@@ -56,6 +56,7 @@ var buildTools = []Tool{
 	{Names: "make gmake", Options: "C,directory=dir f,file,makefile= n,just-print,dry-run,recon:dry I= o= W=", Run: runMake},
 	{Names: "cmake", Style: Exact, Options: "B=keep S= D= G= E prefix=keep", Run: runCmake},
 	{Names: "cc gcc g++ c++ clang clang++ ld as rustc nasm", Style: Exact, Options: "o=write I= L= l= D= U= W=? f=? m=? s=? x= O=? g=? i=? p=? out-dir=keep"},
+	{Names: "act yalc", Options: "secret-file=read env-file=read var-file=read"}, // their "push" and "publish" stay on this machine
 	{Names: "strip", Options: "o=write K= N= R=", Run: writesOperandsUnless("o")},
 	{Names: "convert magick ffmpeg", Style: Raw, Run: writesLastOperand},
 	{Names: "javac", Style: SingleDash | Exact, Options: "d=keep"},

@@ -22,7 +22,7 @@ var privilegeWrappers = []Tool{
 	{Names: "gosu su-exec", Style: InOrder, Does: action.Privilege, Detail: asAnotherUser, Run: startsFrom(1)},
 	{Names: "su runuser", Does: action.Privilege, Detail: asAnotherUser, Run: runSu,
 		Options: "c,command,session-command= s,shell= g,group= G,supp-group= w,whitelist-environment= u,user="},
-	{Names: "sg newgrp", Options: "c=", Does: action.Privilege, Detail: "runs a command in another group", Run: runSg},
+	{Names: "sg newgrp", Options: "c=", Run: runSg},
 	{Names: "chroot", Style: InOrder, Options: "userspec= groups=", Does: action.Privilege, Detail: "changes the root folder", Run: runChroot},
 	{Names: "nsenter", Style: InOrder, Does: action.Privilege, Detail: "enters another process's namespaces", Run: startsOrShell(0),
 		Options: "t,target= S,setuid= G,setgid= W,wdns= m=? u=? i=? n=? p=? C=? U=? T=? r=? w=?"},
@@ -67,7 +67,14 @@ func runSu(c Call, a *Args) string {
 	return c.Start(append([]string{"sh"}, a.From(skipped)...))
 }
 
+// runSg tells the system's sg from ast-grep, which goes by that name too.
 func runSg(c Call, a *Args) string {
+	const astGrep vocabulary = "run scan test new lsp -p --pattern -l --lang"
+	if c.Name() == "sg" && len(c.Argv) > 1 && astGrep.has(c.Argv[1]) {
+		c.Argv = append([]string{"ast-grep"}, c.Argv[1:]...)
+		return Run(c)
+	}
+	c.Report(action.Privilege, "runs a command in another group")
 	return c.Host.Shell(c, strings.Join(append(a.Values("c"), a.From(1)...), " "))
 }
 
