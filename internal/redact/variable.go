@@ -5,15 +5,6 @@ import (
 	"strings"
 )
 
-var (
-	// secretEndings end a word of a secret's name, as in PGPASSWORD.
-	secretEndings = []string{"TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "APIKEY", "CREDENTIAL", "CREDENTIALS", "SECRETKEY", "ACCESSKEY", "PRIVATEKEY"}
-	// secretWords are whole words of a secret's name, as in API_KEY but not KEYBOARD.
-	secretWords = []string{"KEY", "PASS", "PWD", "AUTH", "PAT", "DSN", "COOKIE", "WEBHOOK", "BEARER", "JWT", "CREDS", "SECRETS", "AUTHORIZATION"}
-	// aboutWords end the name of something about a secret, as in TOKEN_FILE.
-	aboutWords = []string{"FILE", "PATH", "DIR", "SOCK", "HELPER", "TYPE", "MODE", "TIMEOUT", "TTL", "ENABLED"}
-)
-
 // SecretName reports whether a variable's name looks like a secret's.
 func SecretName(name string) bool {
 	if name == "PWD" || strings.HasPrefix(name, "GIT_CONFIG_KEY_") {
@@ -21,11 +12,29 @@ func SecretName(name string) bool {
 	}
 	secret, last := false, ""
 	for word := range strings.FieldsFuncSeq(strings.ToUpper(name), func(r rune) bool { return r < 'A' || r > 'Z' }) {
-		last = word
-		secret = secret || slices.Contains(secretWords, word) ||
-			slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(word, ending) })
+		secret, last = secret || secretWord(word), word
 	}
 	return secret && !slices.Contains(aboutWords, last)
+}
+
+// aboutWords end the name of something about a secret, as in TOKEN_FILE.
+var aboutWords = []string{"FILE", "PATH", "DIR", "SOCK", "HELPER", "TYPE", "MODE", "TIMEOUT", "TTL", "ENABLED"}
+
+// secretEndings end a word of a secret's name, as in PGPASSWORD.
+var secretEndings = []string{"TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "APIKEY", "CREDENTIAL", "CREDENTIALS", "SECRETKEY", "ACCESSKEY", "PRIVATEKEY"}
+
+// secretWord is asked about each word of each variable, for every exec in a run.
+func secretWord(word string) bool {
+	switch word { // whole words only, as in API_KEY but not KEYBOARD
+	case "KEY", "PASS", "PWD", "AUTH", "PAT", "DSN", "COOKIE", "WEBHOOK", "BEARER", "JWT", "CREDS", "SECRETS", "AUTHORIZATION":
+		return true
+	}
+	for _, ending := range secretEndings {
+		if start := len(word) - len(ending); start >= 0 && word[start] == ending[0] && word[start:] == ending {
+			return true
+		}
+	}
+	return false
 }
 
 // SecretVariable reports whether a NAME=VALUE entry looks like a secret, by its
