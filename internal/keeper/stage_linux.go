@@ -10,6 +10,7 @@ import (
 
 // prepareStage makes what every sandbox has. If it fails, the system allows none.
 func prepareStage() error {
+	_ = os.WriteFile("/proc/self/comm", []byte("agentrelay"), 0) // else ps shows "exe", which it was started as
 	return inOrder(
 		func() error { return mount("", "/", unix.MS_REC|unix.MS_PRIVATE, "") },
 		func() error { return mount("tmpfs", stage, unix.MS_NOSUID|unix.MS_NODEV, "mode=755") },
