@@ -55,8 +55,12 @@ func NewWithCase(guards config.Guards, tree, home string, names realpath.Case) *
 		forbid: scope(guards.ForbidPath, names), allow: scope(guards.AllowPath, names),
 	}
 	for _, store := range append(Stores(l.home), systemStores...) {
+		base, rest := "/", store
+		if inHome, ok := strings.CutPrefix(store, l.home+"/"); ok {
+			base, rest = l.home, inHome // the way there is walked once
+		}
 		// A dotfile manager makes stores into symlinks, and both ends are secret.
-		l.stores = slices.Compact(append(l.stores, store, realpath.Resolve(store)))
+		l.stores = slices.Compact(append(l.stores, store, realpath.From(base, rest, true)))
 	}
 	for _, store := range l.stores {
 		if names.Within(store, l.tree) || names.Within(l.tree, store) {
