@@ -63,7 +63,8 @@ func benchTree(b *testing.B, fill func(*rig.Machine)) {
 		rig.CompareAfter(b, edit, shimmed("rm src/edited"), git("add+write-tree", "git add -A && git write-tree"))
 	})
 	b.Run("restore", func(b *testing.B) {
-		begin()
+		edit()
+		commit.Run()
 		rig.CompareAfter(b, func() { edit(); shimmed("rm src/edited")() }, m.Quiet("agentrelay", "restore", "src/edited"), git("git-restore", "git restore src/edited"))
 	})
 	b.Run("checkout", func(b *testing.B) {
