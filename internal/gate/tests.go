@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -105,7 +106,10 @@ func (t *Tests) count(format string, s Status, n int) {
 
 // name records tests that are counted apart.
 func (t *Tests) name(cases ...Case) {
-	t.Cases = append(t.Cases, cases[:min(len(cases), maxCases-len(t.Cases))]...)
+	for _, c := range cases[:min(len(cases), maxCases-len(t.Cases))] {
+		c.Name = cmp.Or(c.Name, "(unnamed)")
+		t.Cases = append(t.Cases, c)
+	}
 }
 
 // named reports whether every test that ran is among the cases.

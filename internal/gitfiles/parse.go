@@ -80,7 +80,7 @@ func cutSection(text string) (section, rest string, ok bool) {
 			rest, ok = strings.CutPrefix(rest[i+1:], "]")
 			return string(sub) + ".", rest, ok
 		}
-		if rest[i] == '\\' && i+1 < len(rest) {
+		if rest[i] == '\\' && i+1 < len(rest) && rest[i+1] != '\n' {
 			i++
 		}
 		sub = append(sub, rest[i])
