@@ -59,14 +59,7 @@ func (h gitHook) supervised() bool {
 	})
 }
 
-func (q *question) getenv(name string) string {
-	for _, entry := range q.Env {
-		if len(entry) > len(name) && entry[len(name)] == '=' && strings.HasPrefix(entry, name) {
-			return entry[len(name)+1:]
-		}
-	}
-	return ""
-}
+func (q *question) getenv(name string) string { return shim.Getenv(q.Env, name) }
 
 // fromOwnersHook reports whether the command runs inside one of the owner's git hooks.
 func (q *question) fromOwnersHook() bool {

@@ -74,14 +74,14 @@ func next(name string, argv, env []string) (string, []string, bool) {
 	const maxDepth = 32
 	pid := strconv.Itoa(syscall.Getpid())
 	skip, depth := 0, 0
-	if hop := strings.Fields(getEnv(env, hopVar+name)); len(hop) == 4 {
+	if hop := strings.Fields(Getenv(env, hopVar+name)); len(hop) == 4 {
 		depth, _ = strconv.Atoi(hop[3])
 		if hop[0] == pid || hop[1] == fingerprint(argv[1:]) || depth > maxDepth {
 			skip, _ = strconv.Atoi(hop[2])
 		}
 	}
 	passed := 0
-	for program := range programs(name, strings.TrimPrefix(getEnv(env, "PATH")+":"+systemPath, ":")) {
+	for program := range programs(name, strings.TrimPrefix(Getenv(env, "PATH")+":"+systemPath, ":")) {
 		if !isWrapper(program) {
 			return program, env, true
 		}

@@ -54,14 +54,14 @@ func shimsFirst(dir state.Dir) string {
 // Exports returns the NAME=VALUE entries that put a process with the environment
 // env under the shims.
 func Exports(dir state.Dir, env []string) []string {
-	search := getEnv(env, "PATH")
+	search := Getenv(env, "PATH")
 	if search == "" {
 		search = systemPath
 	}
 	others := slices.DeleteFunc(strings.Split(search, ":"), func(entry string) bool { return entry == dir.Shims() })
 	exports := append([]string{"PATH=" + strings.Join(append([]string{dir.Shims()}, others...), ":")}, bashEnvExports(dir, env)...)
 	// Agents start $SHELL by its path. The shim may take its place if it leads to the same shell.
-	shell := getEnv(env, "SHELL")
+	shell := Getenv(env, "SHELL")
 	if found, _ := Real(base(shell), search); isShell(shell) && runnable(dir.Shims()+"/"+base(shell)) && (IsShim(shell) || SameFile(shell, found)) {
 		exports = append(exports, "SHELL="+dir.Shims()+"/"+base(shell))
 	}
@@ -78,7 +78,7 @@ func SameFile(a, b string) bool {
 func bashEnvExports(dir state.Dir, env []string) []string {
 	exports := []string{"BASH_ENV=" + dir.BashEnv()}
 	// Chaining to another install's script would make the two call each other.
-	if owners := getEnv(env, "BASH_ENV"); owners != "" && !strings.HasSuffix(owners, state.Dir("").BashEnv()) {
+	if owners := Getenv(env, "BASH_ENV"); owners != "" && !strings.HasSuffix(owners, state.Dir("").BashEnv()) {
 		exports = append(exports, ownersBashEnv+"="+owners)
 	}
 	return exports
@@ -97,7 +97,7 @@ func keepShims(dir state.Dir, name string, argv, env []string) (newArgv, newEnv 
 		}
 		// An interactive bash reads no BASH_ENV.
 		if text == 0 {
-			env = setEnv(env, "PROMPT_COMMAND", shimsFirst(dir)+"\n"+getEnv(env, "PROMPT_COMMAND"))
+			env = setEnv(env, "PROMPT_COMMAND", shimsFirst(dir)+"\n"+Getenv(env, "PROMPT_COMMAND"))
 		}
 	case text > 0:
 		argv = slices.Clone(argv)

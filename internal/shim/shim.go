@@ -109,7 +109,8 @@ func parent(path string) string { return path[:max(strings.LastIndexByte(path, '
 
 func base(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }
 
-func getEnv(env []string, name string) string {
+// Getenv returns a variable of env as a C program would see it: the first entry counts.
+func Getenv(env []string, name string) string {
 	for _, entry := range env {
 		if key, value, _ := strings.Cut(entry, "="); key == name {
 			return value
