@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"sync"
 	"sync/atomic"
-	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -58,21 +57,16 @@ func Serve(listener int, judge Judge, remove Remover) {
 // loop answers execs one at a time, which is quickest. When one takes long, as a
 // snapshot may, a new loop takes over so that the others don't wait.
 func (s *server) loop() {
-	const long = 5 * time.Millisecond
 	var memory memory
-	for {
+	shift := shift{relieve: func() { s.loops.Go(s.loop) }}
+	for over := false; !over; over = shift.end() {
 		n, ok := s.receive()
 		if !ok {
 			return
 		}
-		s.loops.Add(1)
-		relief := time.AfterFunc(long, func() { defer s.loops.Done(); s.loop() })
+		shift.begin()
 		reply := s.answer(&n, &memory)
 		_ = s.ioctl(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&reply)) // fails if the caller was killed
-		if !relief.Stop() {
-			return
-		}
-		s.loops.Done()
 	}
 }
 
