@@ -74,11 +74,7 @@ func planInclude(ctx context.Context, r *trust.Record) ([]step, error) {
 // `agentrelay trust` does not show them as someone else's. It accepts every setting
 // that is there now, so call it only on a record that was just captured.
 func TrustOwnSettings(ctx context.Context, r *trust.Record) error {
-	git, err := r.Repo(r.Main)
-	if err == nil {
-		r.GitPrograms, err = git.Programs(ctx)
-	}
-	if err != nil {
+	if err := r.AcceptGitPrograms(ctx); err != nil {
 		return err
 	}
 	return r.Save()

@@ -38,6 +38,7 @@ type cli struct {
 	Stop     stopCmd       `cmd:"" help:"End every run, and the daemon."`
 	Daemon   daemonCmd     `cmd:"" hidden:""`
 	Fallback fallbackCmd   `cmd:"" hidden:""`
+	Driver   driverCmd     `cmd:"" hidden:""`
 	Confine  confineCmd    `cmd:"" hidden:""`
 }
 

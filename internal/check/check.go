@@ -53,7 +53,7 @@ func untrusted(ctx context.Context, w *workspace.Workspace) (*trust.Record, erro
 	if err != nil {
 		return nil, err
 	}
-	record.GitPrograms = nil // the owner has accepted none
+	record.GitPrograms, record.GitConfined = nil, nil // the owner has accepted none
 	return record, nil
 }
 

@@ -204,11 +204,11 @@ func steersGuards(entry string) bool {
 	return name == "PATH" || name == "BASH_ENV" || strings.HasPrefix(name, "AGENTRELAY_")
 }
 
-// Environ returns the chore's environment, before [Order.Env]: base without
+// Environ returns a chore's environment, before [Order.Env]: base without
 // git's variables, and with search as its PATH.
-func (o Order) Environ(base []string, search string) []string {
+func Environ(base []string, search string) []string {
 	env := slices.DeleteFunc(slices.Clone(base), func(entry string) bool {
 		return strings.HasPrefix(entry, "GIT_") || strings.HasPrefix(entry, "PATH=")
 	})
-	return append(env, "PATH="+o.Tools+":"+search)
+	return append(env, "PATH="+search)
 }

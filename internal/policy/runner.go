@@ -29,7 +29,7 @@ func (c *check) runner(r repository) runner {
 	if pinned, err := c.record.Repo(r.root); err == nil && pinned.GitDir == r.gitDir {
 		return runner{c, pinned}
 	}
-	return runner{c, &repo.Repo{Git: c.record.Git, Env: c.record.Env, Root: r.root, GitDir: r.gitDir, Trusted: c.record.GitPrograms}}
+	return runner{c, c.record.Unpinned(r.root, r.gitDir)}
 }
 
 // ask returns what a git command prints.

@@ -80,7 +80,7 @@ func (r *Repo) overrides(ctx context.Context, args []string) (Config, error) {
 		}
 		untrusted = append(untrusted, nested...)
 	}
-	return append(untrusted, fixed...), nil
+	return slices.Concat(untrusted, r.confinedDrivers(), fixed), nil
 }
 
 // untrusted gives each program that the owner did not accept the value that
@@ -182,13 +182,13 @@ func configEnv(config Config) []string {
 
 // explainFilter adds the cause to git's failure over a required filter that was
 // switched off. Going on without it could commit what it would have encrypted.
-func explainFilter(err error, overrides Config) error {
+func explainFilter(err error, overrides, confined Config) error {
 	failed, ok := errors.AsType[*Error](err)
 	if !ok || !strings.Contains(failed.Stderr, "filter") {
 		return err
 	}
 	for _, s := range overrides {
-		if section, name, _ := gitconfig.Split(s.Key); section == "filter" && strings.Contains(failed.Stderr, name) {
+		if section, name, _ := gitconfig.Split(s.Key); section == "filter" && !slices.Contains(confined, s) && strings.Contains(failed.Stderr, name) {
 			return fmt.Errorf("%w (%s is not trusted, so it did not run; if it is yours, run `agentrelay trust`)", err, s.Key)
 		}
 	}

@@ -10,7 +10,8 @@
 //     replacement objects or network transport;
 //   - every other setting that runs a program (a filter, a diff or merge
 //     driver) held to the value in [Repo.Trusted], or switched off, in nested
-//     repositories too.
+//     repositories too;
+//   - a trusted filter or merge driver in a sandbox, if it runs the agent's code.
 //
 // The one exception is "git config", which runs nothing and so sees the
 // settings as they are.
@@ -42,6 +43,9 @@ type Repo struct {
 	Root, GitDir, CommonDir string
 	// Trusted holds the program-running settings that the owner accepted.
 	Trusted []Setting
+	// Confined holds the keys of those that run the agent's code. Confiner is the
+	// command that runs such shell text in a sandbox, given it and its arguments.
+	Confined, Confiner []string
 }
 
 // A Command is one run of git.
@@ -117,7 +121,7 @@ func (r *Repo) Run(ctx context.Context, c Command) ([]byte, error) {
 	c.Args = slices.Insert(slices.Clone(c.Args), at, safeFlags[name]...)
 	c.Env = append(configEnv(overrides), c.Env...)
 	out, err := r.start(ctx, c)
-	return out, explainFilter(err, overrides)
+	return out, explainFilter(err, overrides, r.confinedDrivers())
 }
 
 // subcommand returns git's subcommand and the index of the word after it.

@@ -26,7 +26,7 @@ func Chore(ctx context.Context, order chore.Order) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	env := order.Environ(os.Environ(), trusted.WorkPath)
+	env := chore.Environ(os.Environ(), order.Tools+":"+trusted.WorkPath)
 	await := func(isolate.Report) error { return order.Await() }
 	status, err := s.Supervise(supervise.Process{Argv: order.Argv, Dir: order.Tree, Env: env, Extra: order.Env, Spare: spare, Starting: await})
 	order.Ended(status, err)

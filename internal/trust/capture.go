@@ -39,7 +39,7 @@ func Capture(ctx context.Context, w *workspace.Workspace, configText []byte) (*R
 		return nil, err
 	}
 	var group errgroup.Group
-	group.Go(func() (err error) { r.GitPrograms, err = git.Programs(ctx); return err })
+	group.Go(func() error { return r.AcceptGitPrograms(ctx) })
 	group.Go(func() (err error) { r.Remotes, err = remotes(ctx, git); return err })
 	r.Registries = r.registries(ctx)
 	if err := group.Wait(); err != nil {

@@ -12,8 +12,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"strings"
 	"syscall"
 
 	"github.com/google/renameio/v2"
@@ -22,7 +20,6 @@ import (
 	"agentrelay/internal/exact"
 	"agentrelay/internal/repo"
 	"agentrelay/internal/state"
-	"agentrelay/internal/workspace"
 )
 
 // version is the version of the stored record.
@@ -56,6 +53,8 @@ type Record struct {
 	Remotes    []string `json:"remotes"`
 	// GitPrograms are the owner's git settings that run a program.
 	GitPrograms []repo.Setting `json:"git_programs"`
+	// GitConfined holds the keys of those among them that run code from the workspace.
+	GitConfined []string `json:"git_confined,omitempty"`
 	// Restricted notes that the owner's own session can't gain privileges, so
 	// that this is no sign of a sandbox here.
 	Restricted bool `json:"restricted,omitempty"`
@@ -132,7 +131,7 @@ func (r *Record) Save() error {
 // owner's environment and git programs, which may hold a credential.
 func (r *Record) Public() (string, error) {
 	public := *r
-	public.Env, public.GitPrograms = nil, nil
+	public.Env, public.GitPrograms, public.GitConfined = nil, nil, nil
 	data, err := exact.Marshal(stored{&public, []byte(r.ConfigText)})
 	return string(data), err
 }
@@ -141,37 +140,4 @@ func (r *Record) Public() (string, error) {
 func (r *Record) Edited() bool {
 	text, err := config.Read(r.Main)
 	return err != nil || string(text) != r.ConfigText
-}
-
-// Repo returns the runner for one of the repository's trees. Its git folders
-// come from the record, whatever the tree's .git says now.
-func (r *Record) Repo(tree string) (*repo.Repo, error) {
-	runner := &repo.Repo{Git: r.Git, Env: r.Env, Root: tree, CommonDir: r.CommonDir, Trusted: r.GitPrograms}
-	for _, linked := range workspace.Linked(r.CommonDir) {
-		if linked.Root == tree {
-			runner.GitDir = linked.GitDir
-			return runner, nil
-		}
-	}
-	if tree != r.Main {
-		return nil, fmt.Errorf("%s is not a worktree of %s; see `git worktree list`", tree, r.Main)
-	}
-	runner.GitDir = r.CommonDir
-	return runner, nil
-}
-
-// TreeOf returns the root of the innermost of the repository's trees that holds
-// dir, or the main tree if none does.
-func (r *Record) TreeOf(dir string) string {
-	for tree, ok := workspace.Enclosing(dir); ok; tree, ok = workspace.Enclosing(filepath.Dir(tree.Root)) {
-		if tree.Root == r.Main || tree.Root == "/" {
-			break
-		}
-		if strings.HasPrefix(tree.GitDir, r.CommonDir+"/worktrees/") {
-			if _, err := r.Repo(tree.Root); err == nil {
-				return tree.Root
-			}
-		}
-	}
-	return r.Main
 }
