@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"agentrelay/internal/realpath"
 )
 
 // adoptiveHome returns where a file that another installer wrote into our hooks
@@ -56,7 +58,7 @@ func adoptLines(from, to, lines string) error {
 // move renames a hook. One that is in the way, and differs, is kept as NAME.old.
 func move(from, to string) error {
 	text, _, ok := readSmall(from)
-	if old, _, oldOK := readSmall(to); exists(to) && (!ok || !oldOK || old != text) {
+	if old, _, oldOK := readSmall(to); realpath.Exists(to) && (!ok || !oldOK || old != text) {
 		if err := os.Rename(to, unusedName(to+".old")); err != nil {
 			return err
 		}
@@ -65,7 +67,7 @@ func move(from, to string) error {
 	if err != nil {
 		return os.Rename(from, to)
 	}
-	if err := os.Symlink(absolute(target, filepath.Dir(from)), to); err != nil {
+	if err := os.Symlink(realpath.Abs(filepath.Dir(from), target), to); err != nil {
 		return err
 	}
 	return os.Remove(from)
@@ -73,7 +75,7 @@ func move(from, to string) error {
 
 func unusedName(path string) string {
 	name := path
-	for n := 2; exists(name); n++ {
+	for n := 2; realpath.Exists(name); n++ {
 		name = path + strconv.Itoa(n)
 	}
 	return name

@@ -74,11 +74,6 @@ func linksTo(path, target string) bool {
 	return err == nil && have == target
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
 // names lists a folder, in no order. A missing one is empty.
 func names(dir string) []string {
 	file, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY, 0)

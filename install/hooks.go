@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentrelay/internal/realpath"
 	"agentrelay/internal/trust"
 )
 
@@ -67,7 +68,7 @@ func planMoved(_ context.Context, r *trust.Record) ([]step, error) {
 // planDisplaced clears [folder.displaced] of anyone else's file, on which every git
 // command would fail.
 func planDisplaced(_ context.Context, r *trust.Record) ([]step, error) {
-	if f := folderIn(r.CommonDir); exists(f.displaced()) && isForeign(f.displaced()) {
+	if f := folderIn(r.CommonDir); realpath.Exists(f.displaced()) && isForeign(f.displaced()) {
 		return []step{adopt(f.displaced(), f.adopted())}, nil
 	}
 	return nil, nil
@@ -78,8 +79,8 @@ func planDisplaced(_ context.Context, r *trust.Record) ([]step, error) {
 // such as node --test.
 func wantOwners(f folder, dir string) []step {
 	var steps []step
-	if !exists(dir) {
-		if dir = f.adopted(); !exists(dir) {
+	if !realpath.Exists(dir) {
+		if dir = f.adopted(); !realpath.Exists(dir) {
 			steps = []step{{do: func() error { return os.MkdirAll(dir, 0o755) }}}
 		}
 	} else if adoptiveHome(f, dir) == dir {

@@ -1,6 +1,9 @@
 package install
 
-import "agentrelay/internal/trust"
+import (
+	"agentrelay/internal/realpath"
+	"agentrelay/internal/trust"
+)
 
 // PreCommitAdvice says how to set up the pre-commit framework, in a project that has
 // its config and not its hook. Otherwise it returns "".
@@ -9,7 +12,7 @@ import "agentrelay/internal/trust"
 // hint does not reach ours. Doing without the setting would let husky, or any hook
 // written to .git/hooks, take the guard off.
 func PreCommitAdvice(r *trust.Record) string {
-	if !exists(r.Main+"/.pre-commit-config.yaml") || exists(folderIn(r.CommonDir).owners()+"/pre-commit") {
+	if !realpath.Exists(r.Main+"/.pre-commit-config.yaml") || realpath.Exists(folderIn(r.CommonDir).owners()+"/pre-commit") {
 		return ""
 	}
 	return "to set up pre-commit, run `GIT_CONFIG=/dev/null pre-commit install`; without the variable it refuses, as core.hooksPath is set"

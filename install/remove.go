@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"agentrelay/internal/grant"
+	"agentrelay/internal/realpath"
 	"agentrelay/internal/repo"
 	"agentrelay/internal/shim"
 	"agentrelay/internal/state"
@@ -28,7 +29,7 @@ func Remove(ctx context.Context, w *workspace.Workspace) (Changes, error) {
 		}
 	}
 	steps = slices.Concat(steps, handBack(f), removeAgents(w), removeStarter(ctx, w))
-	if exists(string(f)) {
+	if realpath.Exists(string(f)) {
 		steps = append(steps, step{"remove the git hooks", func() error { return os.RemoveAll(string(f)) }})
 	}
 	steps = append(steps, removeState(w.State)...)
@@ -60,7 +61,7 @@ func handBack(f folder) []step {
 // removeState removes what puts the guards in force, and leaves the history.
 func removeState(dir state.Dir) []step {
 	paths := append(grant.Files(dir), dir.Shims(), dir.Bin(), dir.Trust(), string(dir.Agent()), string(dir.Owner()))
-	if !slices.ContainsFunc(paths, exists) {
+	if !slices.ContainsFunc(paths, realpath.Exists) {
 		return nil
 	}
 	return []step{{"remove the shims", func() error {

@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"agentrelay/internal/realpath"
 	"agentrelay/internal/shim"
 	"agentrelay/internal/state"
 	"agentrelay/internal/trust"
@@ -37,7 +38,7 @@ func planShims(_ context.Context, r *trust.Record) ([]step, error) {
 		link := r.State.Shims() + "/" + tool
 		if _, ok := shim.Real(tool, search); ok {
 			steps = append(steps, wantLink("add the shims", link, shimTarget)...)
-		} else if exists(link) {
+		} else if realpath.Exists(link) {
 			steps = append(steps, step{"drop the shim for " + tool + ", which is gone", func() error { return os.Remove(link) }})
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"agentrelay/internal/config"
 	"agentrelay/internal/lazy"
 	"agentrelay/internal/project"
+	"agentrelay/internal/realpath"
 	"agentrelay/internal/workspace"
 )
 
@@ -81,7 +82,7 @@ func WriteStarter(w *workspace.Workspace, text []byte) error {
 	if err == nil {
 		err = os.MkdirAll(filepath.Dir(file), 0o755)
 	}
-	if err == nil && !exists(ignore) {
+	if err == nil && !realpath.Exists(ignore) {
 		err = writeFile(ignore, []byte(ignoreText), 0o644)
 	}
 	if err == nil {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"agentrelay/internal/exact"
+	"agentrelay/internal/realpath"
 	"agentrelay/internal/repo"
 	"agentrelay/internal/trust"
 	"agentrelay/internal/workspace"
@@ -57,7 +58,7 @@ func loadSurvey(ctx context.Context, r *trust.Record) (*survey, error) {
 	}
 	trees := []workspace.Tree{{Root: r.Main, GitDir: r.CommonDir}}
 	for _, tree := range workspace.Linked(r.CommonDir) {
-		if exists(worktreeConfig(tree.GitDir)) {
+		if realpath.Exists(worktreeConfig(tree.GitDir)) {
 			trees = append(trees, tree)
 		}
 	}
@@ -105,14 +106,14 @@ func (s *survey) read(r *trust.Record, gitDir string, fields []string) {
 		case key == "core.hookspath":
 			oursWins = origin == f.config() || origin == f.pinned()
 			// Neither a copy of our value nor another repository's include is the owner's choice.
-			if !isOurConfig(origin) && value != f.pinnedHooks() && absolute(value, r.Main) != f.hooks() {
+			if !isOurConfig(origin) && value != f.pinnedHooks() && realpath.Abs(r.Main, value) != f.hooks() {
 				path = cmp.Or(expandHome(value, r.Home), "/dev/null")
 			}
 			if scope == "worktree" {
 				s.Varies, last = true, worktreeConfig(gitDir)
 			}
 		case strings.HasPrefix(key, "include") && strings.HasSuffix(key, ".path"):
-			s.watch(absolute(expandHome(value, r.Home), filepath.Dir(origin)))
+			s.watch(realpath.Abs(filepath.Dir(origin), expandHome(value, r.Home)))
 			s.Varies = s.Varies || strings.HasPrefix(key, "includeif.onbranch:")
 		}
 	}
@@ -154,10 +155,10 @@ func (s *survey) watched() []string {
 func (s *survey) ownerDirs(main string) []string {
 	var dirs []string
 	for _, path := range s.Paths {
-		dirs = append(dirs, absolute(cmp.Or(path, folderIn(s.CommonDir).plainHooks()), main))
+		dirs = append(dirs, realpath.Abs(main, cmp.Or(path, folderIn(s.CommonDir).plainHooks())))
 		if path != "" && !filepath.IsAbs(path) {
 			for _, tree := range workspace.Linked(s.CommonDir) {
-				dirs = append(dirs, absolute(path, tree.Root))
+				dirs = append(dirs, realpath.Abs(tree.Root, path))
 			}
 		}
 	}
@@ -184,7 +185,7 @@ func worktreeConfigs(commonDir string) []string {
 	for _, name := range names(commonDir + "/worktrees") {
 		files = append(files, worktreeConfig(commonDir+"/worktrees/"+name))
 	}
-	return slices.DeleteFunc(files, func(file string) bool { return !exists(file) })
+	return slices.DeleteFunc(files, func(file string) bool { return !realpath.Exists(file) })
 }
 
 func expandHome(path, home string) string {
@@ -192,11 +193,4 @@ func expandHome(path, home string) string {
 		return home + "/" + rest
 	}
 	return path
-}
-
-func absolute(path, base string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(base, path)
 }

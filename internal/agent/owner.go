@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"agentrelay/internal/environ"
 )
 
 // An Owner is where a command starts: the owner's environment and working folder.
@@ -16,14 +18,7 @@ type Owner struct {
 }
 
 // Getenv returns a variable of the environment.
-func (o Owner) Getenv(name string) string {
-	for _, entry := range slices.Backward(o.Env) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
+func (o Owner) Getenv(name string) string { return environ.Get(o.Env, name) }
 
 // isOn reports whether a variable switches something on.
 func (o Owner) isOn(name string) bool {

@@ -23,24 +23,19 @@ func MayBeRevision(gitDir, name string) bool {
 		return true
 	}
 	common := CommonDir(gitDir)
-	if exists(gitDir+"/"+name) || exists(common+"/reftable") || strings.Contains(name, "worktree") {
+	if realpath.Exists(gitDir+"/"+name) || realpath.Exists(common+"/reftable") || strings.Contains(name, "worktree") {
 		return true
 	}
 	for _, prefix := range [...]string{"/", "/refs/", "/refs/tags/", "/refs/heads/", "/refs/remotes/"} {
-		if exists(common + prefix + name) {
+		if realpath.Exists(common + prefix + name) {
 			return true
 		}
 	}
-	if !exists(common + "/packed-refs") {
+	if !realpath.Exists(common + "/packed-refs") {
 		return false
 	}
 	packed := readFile(common+"/packed-refs", maxSize)
 	return packed == nil || bytes.Contains(packed, []byte(name+"\n")) || bytes.Contains(packed, []byte(name+"/HEAD\n"))
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // readFile returns a regular file of up to limit bytes, or nil.
@@ -66,7 +61,7 @@ func GitDir(dir string) string {
 		return ""
 	}
 	dir = realpath.Resolve(dir)
-	if exists(dir+"/HEAD") && (exists(dir+"/objects") || exists(dir+"/commondir")) {
+	if realpath.Exists(dir+"/HEAD") && (realpath.Exists(dir+"/objects") || realpath.Exists(dir+"/commondir")) {
 		return dir
 	}
 	tree, _ := workspace.Enclosing(dir)
@@ -76,7 +71,7 @@ func GitDir(dir string) string {
 // CommonDir returns the folder that a linked worktree's git folder shares with
 // the others, and any other git folder as it is.
 func CommonDir(gitDir string) string {
-	if parent := filepath.Dir(gitDir); filepath.Base(parent) == "worktrees" && exists(gitDir+"/commondir") {
+	if parent := filepath.Dir(gitDir); filepath.Base(parent) == "worktrees" && realpath.Exists(gitDir+"/commondir") {
 		return filepath.Dir(parent)
 	}
 	return gitDir

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentrelay/internal/environ"
 	"agentrelay/internal/isolate/settings"
 	"agentrelay/internal/redact"
 	"agentrelay/internal/shim"
@@ -65,12 +66,12 @@ func (v *view) environment(env []string) []string {
 		env = append(env, "PATH="+v.spec.Trusted.State.Shims(), "SHELL=/bin/sh")
 	}
 	if v.goModules != "" {
-		if list := cmp.Or(getenv(env, "GOPROXY"), v.goSetting("GOPROXY"), v.goDefault("GOPROXY")); list != "" {
+		if list := cmp.Or(environ.Get(env, "GOPROXY"), v.goSetting("GOPROXY"), v.goDefault("GOPROXY")); list != "" {
 			env = append(env, "GOPROXY="+goProxy(list, v.goModules))
 		}
 	}
 	if os.Getuid() == 0 { // root's tar restores owners, which takes a capability
-		env = append(env, "TAR_OPTIONS=--no-same-owner "+getenv(env, "TAR_OPTIONS"))
+		env = append(env, "TAR_OPTIONS=--no-same-owner "+environ.Get(env, "TAR_OPTIONS"))
 	}
 	return lastWins(env)
 }
@@ -91,7 +92,7 @@ func goProxy(list, modules string) string {
 // goSetting returns a setting of the go command, from the environment or its file.
 func (v *view) goSetting(name string) string {
 	file := v.readSettings(cmp.Or(v.spec.getenv("GOENV"), v.spec.settingsPath("+/go/env")))
-	return cmp.Or(settings.URLsWithoutUser(v.spec.getenv(name)), getenv(strings.Split(file, "\n"), name))
+	return cmp.Or(settings.URLsWithoutUser(v.spec.getenv(name)), environ.Get(strings.Split(file, "\n"), name))
 }
 
 // goDefault returns a setting from the go.env of the toolchain on PATH.
@@ -101,7 +102,7 @@ func (v *view) goDefault(name string) string {
 	if err != nil {
 		return ""
 	}
-	return getenv(strings.Split(v.readSettings(filepath.Join(program, "../../go.env")), "\n"), name)
+	return environ.Get(strings.Split(v.readSettings(filepath.Join(program, "../../go.env")), "\n"), name)
 }
 
 // addGoModules shows the modules that the owner has downloaded. Go checks each
@@ -113,15 +114,6 @@ func (v *view) addGoModules() {
 		v.show(dir)
 		v.goModules = dir
 	}
-}
-
-func getenv(env []string, name string) string {
-	for _, entry := range slices.Backward(env) {
-		if value, ok := strings.CutPrefix(entry, name); ok && strings.HasPrefix(value, "=") {
-			return value[1:]
-		}
-	}
-	return ""
 }
 
 // lastWins returns env with one entry for each name.

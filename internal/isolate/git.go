@@ -62,7 +62,7 @@ func (v *view) addGit(nested []string) error {
 	v.add(v.git.Mounts()...)
 	alternates, _ := os.ReadFile(v.repo.CommonDir + "/objects/info/alternates") // most have none
 	for line := range strings.Lines(string(alternates)) {
-		v.show(absolute(v.repo.CommonDir+"/objects", strings.TrimSpace(line)))
+		v.show(realpath.Abs(v.repo.CommonDir+"/objects", strings.TrimSpace(line)))
 	}
 	err := v.addGitConfigs()
 	v.add(v.git.Mounts()...)
@@ -174,12 +174,5 @@ func (s *Spec) gitPath(dir, path string) string {
 	if strings.HasPrefix(path, "~/") {
 		return s.path(path)
 	}
-	return absolute(dir, path)
-}
-
-func absolute(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
+	return realpath.Abs(dir, path)
 }

@@ -23,6 +23,7 @@ import (
 	"strings"
 
 	"agentrelay/internal/config"
+	"agentrelay/internal/environ"
 	"agentrelay/internal/keeper"
 	"agentrelay/internal/realpath"
 	"agentrelay/internal/run"
@@ -147,7 +148,7 @@ func Reap(trusted *trust.Record, runID string) error {
 	return nil
 }
 
-func (s *Spec) getenv(name string) string { return getenv(s.Env, name) }
+func (s *Spec) getenv(name string) string { return environ.Get(s.Env, name) }
 
 func (s *Spec) home() string { return filepath.Clean(cmp.Or(s.getenv("HOME"), s.Trusted.Home, "/")) }
 
@@ -156,7 +157,7 @@ func (s *Spec) path(name string) string {
 	if name == "~" || strings.HasPrefix(name, "~/") {
 		return filepath.Join(s.home(), name[1:])
 	}
-	return absolute(s.Run.Tree, name)
+	return realpath.Abs(s.Run.Tree, name)
 }
 
 // folders returns those of the paths that are outside the tree, made absolute.
@@ -166,7 +167,7 @@ func (s *Spec) folders(names []string) []string {
 	for _, name := range names {
 		path := s.path(name)
 		if strings.HasPrefix(name, "..") {
-			path = absolute(s.Trusted.Main, name)
+			path = realpath.Abs(s.Trusted.Main, name)
 		}
 		if !realpath.Exact.Within(path, s.Run.Tree) {
 			paths = append(paths, path)
@@ -175,6 +176,6 @@ func (s *Spec) folders(names []string) []string {
 	return paths
 }
 
-func (s *Spec) fromDir(name string) string { return absolute(s.Dir, name) }
+func (s *Spec) fromDir(name string) string { return realpath.Abs(s.Dir, name) }
 
 func (s *Spec) scratch(name string) string { return filepath.Join(s.folder, name) }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"agentrelay/classify/action"
+	"agentrelay/internal/realpath"
 )
 
 // A change says how a file differs between HEAD, the index and the disk. The
@@ -117,7 +118,7 @@ func (l *line) list(dir string, specs []string, args ...string) ([]string, error
 // run runs a git command on pathspecs that are relative to dir.
 func (l *line) run(dir string, specs []string, args ...string) (string, error) {
 	specs = slices.DeleteFunc(slices.Clone(specs), func(spec string) bool { return spec == "" })
-	if !exists(dir) { // the line makes it
+	if !realpath.Exists(dir) { // the line makes it
 		for i, spec := range specs {
 			if !path.IsAbs(spec) && spec[0] != ':' {
 				specs[i] = path.Join(dir, spec)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agentrelay/classify/action"
+	"agentrelay/internal/realpath"
 )
 
 // cleaned finds what git clean would remove.
@@ -45,7 +46,7 @@ func (l *line) wouldRemove(g *action.Git) (map[string]bool, error) {
 	args := slices.DeleteFunc(append([]string{"clean", "--dry-run"}, g.Options...), hasHole)
 	out, err := l.run(l.repo.dir, g.Paths, args...)
 	from := l.repo.dir
-	if !exists(from) {
+	if !realpath.Exists(from) {
 		from = l.repo.root
 	}
 	removed := map[string]bool{}

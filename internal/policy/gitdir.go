@@ -6,6 +6,7 @@ import (
 
 	"agentrelay/classify/action"
 	"agentrelay/internal/config"
+	"agentrelay/internal/realpath"
 	"agentrelay/internal/workspace"
 )
 
@@ -67,7 +68,7 @@ func (c *check) inNestedGitDir(file string) (string, bool) {
 	for name := range strings.SplitSeq(rel, "/") {
 		rel = strings.TrimPrefix(rel[len(name):], "/")
 		if ok && c.names.Equal(name, ".git") {
-			return rel, exists(strings.TrimSuffix(file, rel))
+			return rel, realpath.Exists(strings.TrimSuffix(file, rel))
 		}
 	}
 	return "", false

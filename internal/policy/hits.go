@@ -123,7 +123,7 @@ func (l *line) overwritten(g *action.Git) (h hits, err error) {
 // onlyStaged finds what reset --merge hits. During a merge, what is staged is git's
 // own work, since a merge starts only from a clean index.
 func (l *line) onlyStaged() (h hits, err error) {
-	merging := exists(l.repo.gitDir + "/MERGE_HEAD")
+	merging := realpath.Exists(l.repo.gitDir + "/MERGE_HEAD")
 	then, err := l.changesIn(l.repo.root, nil)
 	for _, file := range slices.Sorted(maps.Keys(then)) {
 		switch state := then[file]; {
@@ -162,7 +162,7 @@ func (l *line) againstSource(g *action.Git, changed []string, overlay bool) []st
 		state, replayed := l.after[file]
 		if records[0] == "A" {
 			spared[file] = overlay
-		} else if putAway := replayed && state == (change{}); !putAway && exists(path.Join(l.repo.root, file)) {
+		} else if putAway := replayed && state == (change{}); !putAway && realpath.Exists(path.Join(l.repo.root, file)) {
 			changed = append(changed, file)
 		}
 	}

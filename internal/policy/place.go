@@ -93,12 +93,6 @@ func knownDir(file string) string {
 	return path.Dir(action.Prefix(file))
 }
 
-// exists follows no symlink in the last place.
-func exists(file string) bool {
-	_, err := os.Lstat(file)
-	return err == nil
-}
-
 func isDir(file string) bool {
 	info, err := os.Stat(file)
 	return err == nil && info.IsDir()

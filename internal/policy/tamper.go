@@ -102,7 +102,7 @@ func (c *check) isInstalledProgram(file string) bool {
 // tamperBeneath refuses to delete a folder that holds a guarded file.
 func (c *check) tamperBeneath(dir string) bool {
 	for _, g := range c.guarded {
-		if c.names.Within(g.path, dir) && exists(g.path) {
+		if c.names.Within(g.path, dir) && realpath.Exists(g.path) {
 			return c.refuse(refusal{
 				rule:   config.GuardTamper,
 				reason: "removing " + c.show(dir) + " also removes " + c.show(g.path) + ", " + g.what, instead: leaveGuards,

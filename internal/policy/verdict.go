@@ -106,13 +106,7 @@ func leadingWords(argv []string) string {
 }
 
 // clip shortens text that came from a command, to keep a refusal to two lines.
-func clip(text string) string {
-	const limit = 200
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
-}
+func clip(text string) string { return ui.Clip(text, 200) }
 
 // guardsLine returns the config line that adds value to a list under guards.
 func guardsLine(key, value string) string {

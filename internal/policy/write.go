@@ -9,6 +9,7 @@ import (
 	"agentrelay/classify/tool"
 	"agentrelay/internal/config"
 	"agentrelay/internal/lazy"
+	"agentrelay/internal/realpath"
 )
 
 // write judges a write or a delete. The first rule that stands is the most
@@ -51,7 +52,7 @@ func (c *check) isMove(a *action.Action) bool {
 
 // atRisk notes a path whose content would be lost.
 func (c *check) atRisk(file string) {
-	if rel, ok := c.names.Rel(file, c.tree); ok && !c.names.Within(rel, ".git") && exists(file) {
+	if rel, ok := c.names.Rel(file, c.tree); ok && !c.names.Within(rel, ".git") && realpath.Exists(file) {
 		c.verdict.AtRisk = append(c.verdict.AtRisk, file)
 	}
 }

@@ -23,6 +23,20 @@ const maxLinks = 40
 // Resolve returns the clean path that the absolute path leads to.
 func Resolve(path string) string { return From("/", path, true) }
 
+// Abs returns path, clean and absolute, as seen from dir. It follows no symlink.
+func Abs(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+// Exists reports whether anything is at path, even a symlink that leads nowhere.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
 // From resolves rel from base, which must itself be resolved. A symlink in the
 // last place is followed only if follow is set or a slash comes after it.
 func From(base, rel string, follow bool) string {

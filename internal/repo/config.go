@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentrelay/internal/environ"
 	"agentrelay/internal/gitconfig"
 	"agentrelay/internal/memo"
 )
@@ -171,11 +172,4 @@ func (r *Repo) expand(dir, path string) string {
 }
 
 // Getenv returns a variable of the trusted environment.
-func (r *Repo) Getenv(name string) string {
-	for _, entry := range slices.Backward(r.Env) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
+func (r *Repo) Getenv(name string) string { return environ.Get(r.Env, name) }

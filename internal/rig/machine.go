@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"agentrelay/internal/config"
+	"agentrelay/internal/environ"
 	"agentrelay/internal/run"
 	"agentrelay/internal/state"
 )
@@ -108,14 +109,7 @@ func (m *Machine) For(t testing.TB) *Machine {
 }
 
 // Getenv returns a variable of the machine's environment.
-func (m *Machine) Getenv(name string) (value string) {
-	for _, entry := range m.Env {
-		if rest, ok := strings.CutPrefix(entry, name+"="); ok {
-			value = rest
-		}
-	}
-	return value
-}
+func (m *Machine) Getenv(name string) string { return environ.Get(m.Env, name) }
 
 // OnPath returns the same machine, with the folders of programs at the end of its PATH.
 func (m *Machine) OnPath(programs ...string) *Machine {

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"agentrelay/internal/config"
+	"agentrelay/internal/environ"
 	"agentrelay/internal/proc"
 	"agentrelay/internal/shim"
 	"agentrelay/internal/workspace"
@@ -49,11 +49,4 @@ func Capture(ctx context.Context, w *workspace.Workspace, configText []byte) (*R
 }
 
 // Getenv returns a variable of the recorded environment.
-func (r *Record) Getenv(name string) string {
-	for _, entry := range r.Env {
-		if key, value, _ := strings.Cut(entry, "="); key == name {
-			return value
-		}
-	}
-	return ""
-}
+func (r *Record) Getenv(name string) string { return environ.Get(r.Env, name) }

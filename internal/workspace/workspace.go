@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"agentrelay/internal/realpath"
 	"agentrelay/internal/state"
 )
 
@@ -50,7 +51,7 @@ func Find(dir string) (*Workspace, error) {
 	}
 	w := &Workspace{Root: tree.Root, GitDir: tree.GitDir, Main: tree.Root, CommonDir: tree.GitDir}
 	// Only a linked worktree has a common folder. A commondir file anywhere else was planted.
-	if parent := filepath.Dir(tree.GitDir); filepath.Base(parent) == "worktrees" && exists(filepath.Join(tree.GitDir, "commondir")) {
+	if parent := filepath.Dir(tree.GitDir); filepath.Base(parent) == "worktrees" && realpath.Exists(filepath.Join(tree.GitDir, "commondir")) {
 		w.CommonDir = filepath.Dir(parent)
 		if filepath.Base(w.CommonDir) == ".git" {
 			w.Main = filepath.Dir(w.CommonDir)
@@ -66,7 +67,7 @@ func FindInstalled(dir string) (*Workspace, error) {
 	w, err := Find(dir)
 	for root := dir; root != filepath.Dir(root) && (err != nil || root != w.Root); root = filepath.Dir(root) {
 		gitDir := filepath.Join(root, ".git")
-		if folder, err := StateOf(gitDir); err == nil && exists(folder.Trust()) {
+		if folder, err := StateOf(gitDir); err == nil && realpath.Exists(folder.Trust()) {
 			return &Workspace{Root: root, GitDir: gitDir, Main: root, CommonDir: gitDir, State: folder}, nil
 		}
 	}
@@ -110,7 +111,7 @@ func gitDirOf(root string) (string, bool) {
 		return follow(dotGit, "gitdir: ")
 	}
 	gitDir, err := filepath.EvalSymlinks(dotGit)
-	return gitDir, err == nil && exists(filepath.Join(gitDir, "HEAD"))
+	return gitDir, err == nil && realpath.Exists(filepath.Join(gitDir, "HEAD"))
 }
 
 // follow returns the path that one of git's pointer files leads to.
@@ -138,11 +139,6 @@ func resolve(path, base string) (string, error) {
 		path = base + "/" + path
 	}
 	return filepath.EvalSymlinks(path)
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // StateOf names a repository's state folder: its name for people, then a hash
