@@ -112,9 +112,9 @@ func Parse(data []byte) (*List, error) {
 	return list, nil
 }
 
-// plainSpace turns the no-break and wide spaces of pasted text into ordinary ones.
+// plainSpace turns the no-break spaces, page breaks and the like of pasted text into ordinary spaces.
 func plainSpace(r rune) rune {
-	if unicode.Is(unicode.Zs, r) {
+	if unicode.IsSpace(r) && r != '\n' && r != '\t' {
 		return ' '
 	}
 	return r
