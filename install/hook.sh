@@ -9,7 +9,7 @@ ar_intact() { [ -x "$ar_ours/$1" ] && [ ! -e "$ar_ours/$1.old" ] && [ ! "$ar_our
 
 # ar_complete succeeds if git would run each hook that the owner has.
 ar_complete() {
-	for ar_file in @RARE@; do
+	for ar_file in @OPTIONAL@; do
 		[ ! -x "$ar_hooks/$ar_file" ] || [ -e "$ar_ours/$ar_file" ] || return
 	done
 }

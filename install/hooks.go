@@ -16,19 +16,24 @@ import (
 var (
 	// guardHooks ask for a verdict.
 	guardHooks = []string{"pre-commit", "pre-push"}
-	// standbyHooks are there even while the owner lacks them, so that a new one runs at once.
+	// standbyHooks are there even while the owner lacks them, so that a new one runs at
+	// once. Each can be the first hook that a command starts.
 	standbyHooks = []string{
-		"applypatch-msg", "pre-applypatch", "post-applypatch", "pre-merge-commit", "prepare-commit-msg",
-		"commit-msg", "post-commit", "pre-rebase", "post-checkout", "post-merge", "pre-receive", "update",
-		"post-receive", "post-update", "pre-auto-gc", "post-rewrite", "sendemail-validate",
-		"p4-changelist", "p4-prepare-changelist", "p4-post-changelist", "p4-pre-submit",
+		"applypatch-msg", "pre-merge-commit", "prepare-commit-msg", "pre-rebase", "post-checkout", "post-merge",
+		"pre-receive", "pre-auto-gc", "sendemail-validate", "p4-pre-submit", "p4-prepare-changelist",
 	}
-	// rareHooks are there only while the owner has them. The first two would start
-	// for every ref and every `git status`, and the others change what git does by
-	// being there.
-	rareHooks = []string{"reference-transaction", "post-index-change", "proc-receive", "push-to-checkout"}
+	// optionalHooks are there only while the owner has them.
+	optionalHooks = []string{
+		// These always follow one of the above, which adds them in time.
+		"commit-msg", "post-commit", "post-rewrite", "pre-applypatch", "post-applypatch",
+		"update", "post-receive", "post-update", "p4-changelist", "p4-post-changelist",
+		// These would start for every ref, and for every `git status`.
+		"reference-transaction", "post-index-change",
+		// These change what git does by being there.
+		"proc-receive", "push-to-checkout",
+	}
 
-	hookNames = slices.Concat(guardHooks, standbyHooks, rareHooks)
+	hookNames = slices.Concat(guardHooks, standbyHooks, optionalHooks)
 )
 
 // entries holds the text of each entry that a hooks folder should have, by name.
@@ -101,7 +106,7 @@ func constantHooks() entries {
 	return wanted
 }
 
-// wantedHooks adds the owner's rare hooks, and a link for each other file beside their hooks.
+// wantedHooks adds the owner's optional hooks, and a link for each other file beside their hooks.
 func wantedHooks(f folder, ownerDirs []string) entries {
 	wanted := constantHooks()
 	for i, dir := range append(ownerDirs, f.adopted()) {
@@ -144,7 +149,7 @@ func wantEntry(path, text string) []step {
 		return wantLink("", path, placeholder(name))
 	case slices.Contains(guardHooks, name):
 		return wantFile("add the "+name+" hook", path, text, 0o755)
-	case slices.Contains(rareHooks, name):
+	case slices.Contains(optionalHooks, name):
 		return wantFile("chain to your "+name+" hook", path, text, 0o755)
 	}
 	return wantFile("", path, text, 0o755)

@@ -18,7 +18,7 @@ func script(r *trust.Record, s *survey) string {
 	f := folderIn(r.CommonDir)
 	return strings.NewReplacer(
 		"@SHIM@", words.Quote(r.State.Shim()),
-		"@RARE@", words.Join(rareHooks),
+		"@OPTIONAL@", words.Join(optionalHooks),
 		"@HOOKS@", words.Quote(cmp.Or(s.Paths[0], f.plainHooks())),
 		"@KNOWN@", words.Quote(s.holdsFor()),
 		"@WATCHED@", words.Join(s.watched()),

@@ -93,6 +93,8 @@ func TestHooksThatNobodyHasStartNoProcess(t *testing.T) {
 	t.Parallel()
 	m := rig.Installed(t, "")
 	m.With("GIT_TRACE=1").Sh("touch README.md && git status && git add -A && git tag v1 && git fetch origin main:copy").OK().Lacks("/hooks/")
+	m.With("GIT_TRACE=1").Sh("git commit --allow-empty -m One && git commit --amend --allow-empty -m Two").OK().
+		Says("/pre-commit").Lacks("/commit-msg", "/post-commit", "/post-rewrite")
 	m.Sh("find .git -xtype l").OK().Prints("")
 }
 
@@ -104,6 +106,9 @@ func TestNewHooksRunAtOnce(t *testing.T) {
 		{"post-checkout", "git checkout -b other"},
 		{"prepare-commit-msg", "git cherry-pick side"},
 		{"post-commit", "git commit --no-verify --allow-empty -m Next"},
+		{"commit-msg", "git commit --allow-empty -m Another"},
+		{"post-rewrite", "git commit --no-verify --amend --allow-empty -m Amended"},
+		{"pre-applypatch", "git revert --no-commit HEAD~2 && git diff --cached >../patch && git reset -q --hard && (git log -1 --format=email; cat ../patch) | git am"},
 		{"pre-rebase", "git rebase -f main"},
 		// These two wait for any other hook to fire.
 		{"reference-transaction", "git checkout -q main && git tag v1"},
