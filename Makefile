@@ -58,7 +58,7 @@ lint:
 dist:
 	VERSION=$$(cat internal/version/VERSION) goreleaser release --snapshot --clean --config packaging/goreleaser.yaml
 
-# Installs from the archive and from the .deb, and tries each.
+# Installs from the archive, the .deb and the .rpm, and tries each.
 test-dist: dist
 	AGENTRELAY_TEST_DIST='$(CURDIR)/dist' go test -count=1 -run TestInstalledFrom ./internal/e2e
 

@@ -321,7 +321,7 @@ func TestWorkRemembersWhatIsDoneOnceOldNightsArePruned(t *testing.T) {
 	for range 2 {
 		b.work().OK().Says("every task in tasks.md is done")
 	}
-	b.In(night.Dir(b.State())).Sh("ls | grep -v lock").Prints(nights[1].ID + ".json\n")
+	b.In(b.State().Nights()).Sh("ls | grep -v lock").Prints(nights[1].ID + ".json\n")
 }
 
 func TestWorkInPlaceJudgesCommitsFromBeforeAnInterruption(t *testing.T) {
@@ -378,7 +378,7 @@ func TestWorkDetachesAfterItsQuestions(t *testing.T) {
 	b.Write(b.Home+"/notes/go", "")
 	rig.Eventually(t, "notify is called", func() bool { return b.Exists(b.Home + "/notified") })
 	n := workStory(b.Machine, "mend done 1; finished")
-	b.Exec("cat", night.Dir(b.State())+"/"+n.ID+".log").Says("1 of 1 task done")
+	b.Exec("cat", b.State().Nights()+"/"+n.ID+".log").Says("1 of 1 task done")
 	b.Sh("cat ~/notes/mend.1").Says("They fail already")
 }
 
@@ -391,7 +391,7 @@ printf '\033[2Jthe key is %s\n' $MY_TOKEN | tee /dev/stderr; exit 3`)
 	terminal.Expect("[2/2] attempt 1/1 · working · ").Expect("cost not measured · slow").Type("\x03")
 	terminal.Wait().Exits(1).Says("the key is [redacted]", "Ended early: interrupt").Lacks("\x1b[2J", "\x1b]0", secret)
 	b.Exec("grep", "-r", secret, string(b.State())).Exits(1)
-	b.Sh("cat " + night.Dir(b.State()) + "/*.agent.log").Says("the key is [redacted]").Lacks("\x1b")
+	b.Sh("cat " + b.State().Nights() + "/*.agent.log").Says("the key is [redacted]").Lacks("\x1b")
 }
 
 func TestWorkKeepsTheMachineAwake(t *testing.T) {

@@ -18,12 +18,9 @@ import (
 // version is the version of a stored night.
 const version = 1
 
-// Dir is the folder of a workspace's nights.
-func Dir(dir state.Dir) string { return dir.Join("nights") }
-
 // Path returns that of the night's file with an extension. The record's is "json".
 func (n *Night) Path(dir state.Dir, extension string) string {
-	return filepath.Join(Dir(dir), n.ID+"."+extension)
+	return filepath.Join(dir.Nights(), n.ID+"."+extension)
 }
 
 // Save stores the night, and returns once it is on the disk.
@@ -31,10 +28,10 @@ func (n *Night) Save(dir state.Dir) error {
 	n.Version = version
 	data, err := exact.Marshal(n)
 	if err == nil {
-		err = os.MkdirAll(Dir(dir), 0o700)
+		err = os.MkdirAll(dir.Nights(), 0o700)
 	}
 	if err == nil {
-		err = renameio.WriteFile(n.Path(dir, "json"), data, 0o600, renameio.WithTempDir(Dir(dir)))
+		err = renameio.WriteFile(n.Path(dir, "json"), data, 0o600, renameio.WithTempDir(dir.Nights()))
 	}
 	if err != nil {
 		return fmt.Errorf("recording the night: %w", err)
@@ -45,12 +42,12 @@ func (n *Night) Save(dir state.Dir) error {
 // List returns a workspace's nights, with the one that last ran at the end. With
 // an error, it still returns those that it could read.
 func List(dir state.Dir) (nights []*Night, err error) {
-	entries, _ := os.ReadDir(Dir(dir)) // missing before the first night
+	entries, _ := os.ReadDir(dir.Nights()) // missing before the first night
 	for _, entry := range entries {
 		if filepath.Ext(entry.Name()) != ".json" {
 			continue
 		}
-		if n, bad := read(filepath.Join(Dir(dir), entry.Name())); bad != nil {
+		if n, bad := read(filepath.Join(dir.Nights(), entry.Name())); bad != nil {
 			err = errors.Join(err, bad)
 		} else {
 			nights = append(nights, n)
@@ -86,7 +83,7 @@ const kept = 90 * 24 * time.Hour
 func Prune(dir state.Dir, nights []*Night, now time.Time) {
 	type list struct{ from, file string }
 	followed := map[list]bool{}
-	entries, _ := os.ReadDir(Dir(dir))
+	entries, _ := os.ReadDir(dir.Nights())
 	for _, n := range slices.Backward(nights) {
 		last := n.Started() && !followed[list{n.From, n.File}]
 		if last {
@@ -98,7 +95,7 @@ func Prune(dir state.Dir, nights []*Night, now time.Time) {
 		needed := n.Unready || last && (exists(n.File) || !n.InPlace && exists(n.Tree))
 		for _, entry := range entries {
 			// A crash may have left a half-written record, whose name starts with a dot.
-			if path := filepath.Join(Dir(dir), entry.Name()); strings.HasPrefix(strings.TrimPrefix(entry.Name(), "."), n.ID+".") && (!needed || path != n.Path(dir, "json")) {
+			if path := filepath.Join(dir.Nights(), entry.Name()); strings.HasPrefix(strings.TrimPrefix(entry.Name(), "."), n.ID+".") && (!needed || path != n.Path(dir, "json")) {
 				_ = os.Remove(path)
 			}
 		}

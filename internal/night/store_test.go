@@ -23,7 +23,7 @@ func TestListReturnsWhatItCanRead(t *testing.T) {
 		}
 	}
 	for name, text := range map[string]string{"torn": `{"version":1,`, "newer": `{"version":2}`, "hollow": `{"version":1}`} {
-		if err := os.WriteFile(Dir(dir)+"/"+name+".json", []byte(text), 0o600); err != nil {
+		if err := os.WriteFile(dir.Nights()+"/"+name+".json", []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -60,7 +60,7 @@ func TestPruneKeepsWhatSaysThatATaskIsDone(t *testing.T) {
 	add("not-accepted", gone+"2", here, kept, true)
 	add("young", gone+"3", gone, kept-time.Hour, true)
 	Prune(dir, nights, now)
-	left, _ := fs.Glob(os.DirFS(Dir(dir)), "*")
+	left, _ := fs.Glob(os.DirFS(dir.Nights()), "*")
 	if got, want := strings.Join(left, " "), "last.json not-accepted.json young.agent.log young.json"; got != want {
 		t.Errorf("left %s, want %s", got, want)
 	}

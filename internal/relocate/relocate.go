@@ -91,7 +91,7 @@ func Bring(ctx context.Context, former, now *trust.Record) error {
 
 func moveFolders(from, to state.Dir) error {
 	for _, folder := range []func(state.Dir) string{
-		state.Dir.Journal, state.Dir.Units, state.Dir.Evidence, state.Dir.Snapshots, state.Dir.Worktrees, state.Dir.Caches, state.Dir.Hidden, night.Dir,
+		state.Dir.Journal, state.Dir.Units, state.Dir.Evidence, state.Dir.Snapshots, state.Dir.Worktrees, state.Dir.Caches, state.Dir.Hidden, state.Dir.Nights,
 	} {
 		if err := os.Rename(folder(from), folder(to)); err != nil && !errors.Is(err, os.ErrNotExist) {
 			return err

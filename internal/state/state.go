@@ -1,5 +1,5 @@
-// Package state names the files in a workspace's state folder. It is the one
-// place that knows the layout, and is light enough for the shim to link.
+// Package state names the files in a workspace's state folder, but for those that
+// one package keeps to itself. It is light enough for the shim to link.
 package state
 
 // Dir is the absolute path of a workspace's state folder. A repository and all
@@ -63,6 +63,9 @@ func (d Dir) Evidence() string { return d.Join("evidence") }
 
 // Snapshots is the snapshot store.
 func (d Dir) Snapshots() string { return d.Join("snapshots") }
+
+// Nights holds the records of `agentrelay work`.
+func (d Dir) Nights() string { return d.Join("nights") }
 
 // Worktrees holds the worktrees made for agents.
 func (d Dir) Worktrees() string { return d.Join("worktrees") }

@@ -43,10 +43,10 @@ func (l *loop) claimList() (unlock func(), err error) {
 
 // lockList returns a nil function if the list's lock is held already.
 func lockList(dir state.Dir, from, file string) (unlock func(), err error) {
-	if err := os.MkdirAll(night.Dir(dir), 0o700); err != nil {
+	if err := os.MkdirAll(dir.Nights(), 0o700); err != nil {
 		return nil, err
 	}
-	lock := flock.New(fmt.Sprintf("%s/%.8x.lock", night.Dir(dir), sha256.Sum256([]byte(from+"\x00"+file))))
+	lock := flock.New(fmt.Sprintf("%s/%.8x.lock", dir.Nights(), sha256.Sum256([]byte(from+"\x00"+file))))
 	if got, err := lock.TryLock(); !got {
 		return nil, err
 	}
