@@ -150,7 +150,6 @@ func (e docsExample) calls(t *testing.T) (calls [][]string) {
 // docsProject returns a project with a task list, and stand-ins for the agents.
 func docsProject(t *testing.T) *rig.Machine {
 	m := rig.Installed(t, gateConfig("true"))
-	m.Sh("ln -s project ../your-project").OK()
 	m.Write("tasks.md", "- [ ] Fix the login form\n")
 	for _, agent := range []string{"claude", "codex", "gemini", "opencode", "copilot", "npx"} {
 		m.Write(m.Home+"/bin/"+agent, "#!/bin/sh\necho work >> work.txt\n")
