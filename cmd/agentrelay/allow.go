@@ -28,7 +28,7 @@ type span time.Duration
 func (s *span) UnmarshalText(text []byte) error {
 	length, err := time.ParseDuration(string(text))
 	if err != nil || length <= 0 {
-		return errors.New("give a time above zero, such as 30m or 8h")
+		return errors.New("give a time above zero in s, m or h, such as 30m or 48h")
 	}
 	*s = span(length)
 	return nil
@@ -53,7 +53,7 @@ type allowHostCmd struct {
 }
 
 func (*allowHostCmd) Help() string {
-	return `It takes effect at once, and leaves the config as it is.
+	return `It takes effect at once, also in a run in progress.
 
 Example:
   agentrelay allow host docs.example.com --for 30m`

@@ -14,7 +14,7 @@ type envCmd struct {
 }
 
 func (*envCmd) Help() string {
-	return `Use it where 'agentrelay run' does not fit. It gives the shims, but no isolation.
+	return `Use it where "agentrelay run" does not fit. It gives the shims, but no isolation.
 
 Example:
   eval "$(agentrelay env)"`

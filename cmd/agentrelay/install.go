@@ -18,7 +18,7 @@ type installCmd struct {
 func (*installCmd) Help() string {
 	return `Your own git hooks keep running, and no tracked file changes. Run it again at any time to repair what is missing.
 
-With --yes, a config that came with the repository is accepted, and a starter config keeps 'unsupervised_push: ask'.
+With --yes, a config that came with the repository is accepted, and a starter config keeps "unsupervised_push: ask".
 
 Example:
   agentrelay install --agent claude`

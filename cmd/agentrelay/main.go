@@ -88,8 +88,14 @@ func newParser(commands any) (*kong.Kong, error) {
 }
 
 func execute(args []string, terminal *ui.Terminal) error {
-	if len(args) == 0 {
+	switch {
+	case len(args) == 0:
 		args = []string{"--help"}
+	case args[0] == "help":
+		// The flag goes first: after "run" it could be taken for the agent's.
+		args = append([]string{"--help"}, args[1:]...)
+	case args[0] == "version":
+		args = []string{"--version"}
 	}
 	commands := only(args[0])
 	parser, err := newParser(commands.Interface())

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/term"
 
+	"agentrelay/internal/relocate"
 	"agentrelay/internal/report"
 	"agentrelay/internal/run"
 	"agentrelay/internal/state"
@@ -23,7 +24,7 @@ type reportCmd struct {
 }
 
 func (*reportCmd) Help() string {
-	return `Opens with what needs you, and exits 1 if anything does. Each statement is marked verified, recorded or estimated.
+	return `It exits 1 if anything needs your attention. Each statement is marked verified, recorded or estimated.
 
 Examples:
   agentrelay report
@@ -48,7 +49,7 @@ func (c *reportCmd) Run(a *app) error {
 	}
 	trusted, err := trust.Load(w.State)
 	if err != nil {
-		return err
+		return relocate.Explain(w, err)
 	}
 	r, err := report.Build(a.ctx, report.Request{Trusted: trusted, Tree: w.Root, ID: c.ID, Patches: c.Format == "html" || c.Format == "json"})
 	if err == nil {

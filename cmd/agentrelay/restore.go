@@ -16,13 +16,13 @@ import (
 
 type restoreCmd struct {
 	Output jsonFlag `embed:""`
-	Answer yesFlag  `embed:"" hidden:""`
+	Yes    bool     `short:"y" hidden:"" help:"Accepted for scripts: restore asks nothing."`
 	Git    bool     `help:"Bring back the commits and branches that existed when a unit began, even if .git was deleted."`
-	Words  []string `arg:"" optional:"" sep:"none" name:"id-and-paths" help:"A snapshot's number, then files or folders. The default is all of the latest."`
+	Words  []string `arg:"" optional:"" sep:"none" name:"id-and-paths" help:"A snapshot's number, then files or folders. The default is the latest snapshot that has them."`
 }
 
 func (*restoreCmd) Help() string {
-	return `Whatever it overwrites is saved first, in a new snapshot. It deletes nothing and moves no branch. Write a file whose name is a number as ./7.
+	return `Any file that is in the way is saved first, in a new snapshot. No branch moves. Write a file whose name is a number as ./7.
 
 Examples:
   agentrelay restore

@@ -23,7 +23,7 @@ type runCmd struct {
 	Isolation config.Mode `placeholder:"MODE" help:"auto, native, docker or off, in place of the config's isolation.mode."`
 	Worktree  bool        `help:"Give the agent its own worktree and branch."`
 	NoGate    bool        `help:"Leave the changes uncommitted and unverified."`
-	Name      string      `help:"What the work is for. It becomes the checkpoint's message."`
+	Name      string      `placeholder:"TEXT" help:"What the work is for. It becomes the checkpoint's message."`
 	Agent     command     `arg:"" passthrough:"" help:"The agent's command and arguments, after --."`
 }
 

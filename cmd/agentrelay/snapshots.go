@@ -13,7 +13,7 @@ type snapshotsCmd struct {
 }
 
 func (*snapshotsCmd) Help() string {
-	return `A snapshot is taken when a unit begins, and before any command that would delete or discard files. The newest is first. "agentrelay restore" brings one back.
+	return `A snapshot is taken when a unit begins, and before any command that would delete or discard files. Secrets and very large files are not saved. The newest is first. "agentrelay restore" brings one back.
 
 Example:
   agentrelay snapshots`

@@ -11,7 +11,7 @@ type statusCmd struct {
 }
 
 func (*statusCmd) Help() string {
-	return `It starts the daemon if need be. 'agentrelay doctor' goes further, and tries every hook.
+	return `It starts the daemon if need be. "agentrelay doctor" goes further, and tries every hook.
 
 Example:
   agentrelay status --json`

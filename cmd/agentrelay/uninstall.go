@@ -15,7 +15,7 @@ type uninstallCmd struct {
 }
 
 func (*uninstallCmd) Help() string {
-	return `Ends every run and the daemon, and removes the shims, the git hooks, our entries in the agents' settings and a starter config that you have not edited. The journal, snapshots and checkpoints stay.
+	return `Ends every run and the daemon, and removes the shims, the git hooks, its entries in the agents' settings and a starter config that you have not edited. The journal, snapshots and checkpoints stay.
 
 Example:
   agentrelay uninstall`

@@ -173,13 +173,13 @@ func CheckHost(entry string) error {
 	if host == "*" || net.ParseIP(strings.Trim(host, "[]")) != nil || name != "" && name[0] != '.' && !strings.ContainsFunc(name, foreign) {
 		return nil
 	}
-	return fmt.Errorf("%q is not a host; write one an item, like example.com, \"*.example.com\" or example.com:8443, with no scheme or path", entry)
+	return fmt.Errorf("%q is not a host; name a single host, like example.com, \"*.example.com\" or example.com:8443, with no scheme or path", entry)
 }
 
 func checkVariable(name string) error {
 	if strings.ContainsAny(name, "=$ ,") {
 		// The item is not quoted back: it may hold the secret itself.
-		return errors.New("list only the variables' names, one an item, with no $ and no value")
+		return errors.New("list only the variables' names, each as its own item, with no $ and no value")
 	}
 	return nil
 }

@@ -161,7 +161,7 @@ func docsProject(t *testing.T) *rig.Machine {
 
 // docsExcuses are the errors that come of where an example runs, not of how it is
 // written: there is no terminal, and the IDs in the manual are made up.
-var docsExcuses = regexp.MustCompile(`terminal|0 runs match`)
+var docsExcuses = regexp.MustCompile(`terminal|no run has an ID`)
 
 func TestDocsCommandsRun(t *testing.T) {
 	docsEach(t, func(t *testing.T, page docsPage) {

@@ -178,15 +178,18 @@ func (r *Report) findSideEffects(u *Unit) {
 		kind  Concern
 		text  string
 		names []string
+		next  []string
 	}{
-		{TestsEdited, "Tests or their set-up were edited in %s:", u.EditedTests},
-		{TestsEdited, "Tests were lost in %s, with the owner's consent:", u.LostTests},
-		{OwnersFiles, "Files with uncommitted work of yours were changed in %s:", u.OwnersTouched},
-		{OwnersFiles, "Changes were left out of the checkpoint of %s:", u.LeftOut},
-		{Unprotected, "Files of yours had no snapshot during %s:", u.Unsaved},
+		{TestsEdited, "Tests or their set-up were edited in %s:", u.EditedTests, nil},
+		{TestsEdited, "Tests were lost in %s, with the owner's consent:", u.LostTests, nil},
+		{OwnersFiles, "Files with uncommitted work of yours were changed in %s:", u.OwnersTouched, []string{
+			"to get yours back, find its \"begin\" in `agentrelay snapshots`, and run `agentrelay restore NUMBER FILE`",
+		}},
+		{OwnersFiles, "Changes were left out of the checkpoint of %s:", u.LeftOut, nil},
+		{Unprotected, "Files of yours had no snapshot during %s:", u.Unsaved, nil},
 	} {
 		if len(effect.names) > 0 {
-			r.find(Finding{Kind: effect.kind, Unit: u.Number, Text: fmt.Sprintf(effect.text, u.label()), Literal: gate.List(effect.names)})
+			r.find(Finding{Kind: effect.kind, Unit: u.Number, Text: fmt.Sprintf(effect.text, u.label()), Literal: gate.List(effect.names), Details: effect.next})
 		}
 	}
 }

@@ -239,8 +239,10 @@ func (h *History) Find(id string) (*Sitting, error) {
 			found = append(found, s)
 		}
 	}
-	if len(found) != 1 {
-		return nil, fmt.Errorf("%d runs match %q; `agentrelay report --list` shows their IDs", len(found), id)
+	if len(found) == 0 {
+		return nil, fmt.Errorf("no run has an ID that starts with %q; `agentrelay report --list` shows the IDs", id)
+	} else if len(found) > 1 {
+		return nil, fmt.Errorf("%d runs match %q; give more of the ID, from `agentrelay report --list`", len(found), id)
 	}
 	return found[0], nil
 }
