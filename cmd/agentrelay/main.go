@@ -82,7 +82,7 @@ func newParser(commands any) (*kong.Kong, error) {
 		kong.Name("agentrelay"),
 		kong.Description("AgentRelay supervises an AI coding agent that works unattended.\n\nExample:\n  agentrelay run -- claude"),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
-		keepBytes(),
+		keepBytes(), explainDurations(),
 		kong.Vars{"version": "agentrelay " + version.String()},
 	)
 }

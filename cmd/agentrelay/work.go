@@ -1,9 +1,14 @@
 package main
 
 import (
+	"errors"
 	"time"
 
 	"agentrelay/internal/config"
+	"agentrelay/internal/realpath"
+	"agentrelay/internal/relocate"
+	"agentrelay/internal/tasks"
+	"agentrelay/internal/trust"
 	"agentrelay/internal/work"
 )
 
@@ -37,11 +42,17 @@ func (c *workCmd) Run(a *app) (err error) {
 			return err
 		}
 	}
-	w, trusted, err := a.ready(c.Answer)
-	if err != nil {
+	if o.Dir, err = a.workingDir(); err != nil {
 		return err
 	}
-	if o.Dir, err = a.workingDir(); err != nil {
+	// A mistyped list installs nothing. Once installed, a night may carry on without its list.
+	if w, _, err := a.installed(); errors.Is(err, trust.ErrNotInstalled) && relocate.Former(w) == nil {
+		if _, err := tasks.Read(realpath.Abs(o.Dir, c.Tasks)); err != nil {
+			return err
+		}
+	}
+	w, trusted, err := a.ready(c.Answer)
+	if err != nil {
 		return err
 	}
 	o.Trusted, o.From = trusted, w.Root
