@@ -90,3 +90,23 @@ func TestAFilterInTheMainTreesVenvServesAWorktree(t *testing.T) {
 	m.Relay("run", "--worktree", "--", "sh", "-c", "echo text >a.up").OK()
 	gateWant(t, "the committed text", m.Git("cat-file", "blob", "agent/sh:a.up"), "TEXT")
 }
+
+// The owner's versions are filtered in a scratch folder, which has no copy of the script.
+func TestAConfinedFilterServesTheOwnersUncommittedFiles(t *testing.T) {
+	t.Parallel()
+	m := driverProject(t, "sh flip", "flip", "tr a-zA-Z A-Za-z\n")
+	m.Git("config", "filter.up.smudge", "sh flip")
+	m.Relay("trust", "--yes").OK()
+	m.Sh("seq -f 'line %g' 9 >both.up && git add both.up && git commit -qm Both && sed -i 1s/.*/owner/ both.up").OK()
+	m.Relay("run", "--", "sh", "-c", "echo agent >>both.up").OK().Says("holds both.up")
+	m.Sh("git show HEAD:both.up").Says("LINE 1", "AGENT").Lacks("OWNER")
+	m.Relay("undo", "--yes").OK()
+	m.Sh("cat both.up").Says("owner", "line 9").Lacks("agent")
+}
+
+func TestAConfinedFilterGetsAQuotedName(t *testing.T) {
+	t.Parallel()
+	m := driverProject(t, `sh names %f '%f' "it's %f" \'%f`, "names", `cat >/dev/null; printf '<%s>' "$@"`)
+	m.Relay("run", "--", "touch", "a b.up").OK()
+	gateWant(t, "the arguments", m.Git("cat-file", "blob", "HEAD:a b.up"), "<a b.up><a b.up><it's a b.up><'a b.up>")
+}

@@ -72,25 +72,43 @@ func (r *Repo) confinedDrivers() (overrides Config) {
 	return overrides
 }
 
-var placeholder = lazy.Regexp(`%[%A-Za-z]`)
+// treeVariable names the worktree while git works in another folder, which has none of
+// a driver's code and is out of a sandbox's reach. See [Index.Over].
+const treeVariable = "AGENTRELAY_DRIVER_TREE"
+
+// quoteOrPlaceholder matches a placeholder, a quote, or a backslash with what it may escape.
+var quoteOrPlaceholder = lazy.Regexp(`%[%A-Za-z]|\\[\\'"]|['"]`)
 
 // confine wraps a driver's command. Where git expands placeholders such as %f, they
 // become arguments, so that a file's name never reaches the host's shell as code.
 func (r *Repo) confine(command string, expands bool) string {
-	if !expands {
-		return words.Join(append(slices.Clone(r.Confiner), command))
+	wrap := func(text string) string {
+		return `cd "${` + treeVariable + `:-.}" && ` + words.Join(append(slices.Clone(r.Confiner), text))
 	}
-	var arguments []string
-	command = placeholder().ReplaceAllStringFunc(command, func(p string) string {
+	if !expands {
+		return wrap(command)
+	}
+	command, arguments := withArguments(command)
+	return strings.Join(append([]string{strings.ReplaceAll(wrap(command), "%", "%%")}, arguments...), " ")
+}
+
+// withArguments puts positional parameters in the place of a command's placeholders,
+// and returns those in order. Each is one word, whatever quotes it stands in.
+func withArguments(command string) (text string, placeholders []string) {
+	quote := "" // the one that is open
+	text = quoteOrPlaceholder().ReplaceAllStringFunc(command, func(found string) string {
 		switch {
-		case p == "%%":
+		case found == "%%":
 			return "%"
-		case !strings.Contains("fOABLPSXY", p[1:]):
-			return p
+		case found[0] == '%' && strings.Contains("fOABLPSXY", found[1:]):
+			placeholders = append(placeholders, found)
+			return fmt.Sprintf(`%s"${%d}"%[1]s`, quote, len(placeholders))
+		case found == quote || found == `\'` && quote == "'":
+			quote = ""
+		case quote == "" && len(found) == 1:
+			quote = found
 		}
-		arguments = append(arguments, p)
-		return fmt.Sprintf(`"${%d}"`, len(arguments))
+		return found
 	})
-	wrapped := strings.ReplaceAll(words.Join(append(slices.Clone(r.Confiner), command)), "%", "%%")
-	return strings.Join(append([]string{wrapped}, arguments...), " ")
+	return text, placeholders
 }

@@ -87,7 +87,7 @@ func (x Index) command(args []string) Command {
 	}
 	if x.root != "" {
 		c.Args = append([]string{"-c", "core.sparseCheckout=false"}, c.Args...)
-		c.Env = append(c.Env, "GIT_WORK_TREE="+x.root)
+		c.Env = append(c.Env, "GIT_WORK_TREE="+x.root, treeVariable+"="+x.repo.Root)
 	}
 	return c
 }
