@@ -196,3 +196,20 @@ func (w *Workspace) Release(b *Baseline) error {
 	}
 	return nil
 }
+
+// SavedIn returns the id of the snapshot that has the owner's latest version of each file.
+func (w *Workspace) SavedIn(b *Baseline) map[string]string {
+	ids := map[string]string{}
+	for _, id := range b.Snapshots {
+		snap, err := w.files.Store.Load(id)
+		if err != nil {
+			continue // it can't be restored either
+		}
+		for _, f := range snap.Files {
+			if ids[string(f.Path)] = ""; f.Stored {
+				ids[string(f.Path)] = id
+			}
+		}
+	}
+	return ids
+}

@@ -15,7 +15,7 @@ type Reason string
 const (
 	Overlap    Reason = "its changes overlap the owner's"
 	Copied     Reason = "it holds work of the owner's, moved or copied there"
-	Undone     Reason = "the owner's changes to it are gone; the unit's first snapshot has them"
+	Undone     Reason = "the owner's changes to it are gone"
 	WasIgnored Reason = "git ignored it when the unit began"
 	Forbidden  Reason = "it is a forbid_path"
 	Nested     Reason = "it belongs to a nested repository"
@@ -129,7 +129,8 @@ func (j *job) takeHunks(ctx context.Context, p *Plan, s share, version repo.Entr
 	if ok && agents != s.head && s.known() {
 		ok, err = j.reversible(ctx, s, agents, version)
 	}
-	if !ok {
+	// If the owner has staged the agent's hunks with their own, stripping takes both.
+	if !ok || agents == s.head && version == s.staged && version != s.work {
 		p.leaveOut(s.Path, Overlap)
 	} else if agents != s.head {
 		p.taken[s.Path] = agents

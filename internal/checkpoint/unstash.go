@@ -74,17 +74,23 @@ func (w *Workspace) stashed(ctx context.Context, stashes []string, wanted func(s
 		if !wanted(stash) {
 			continue
 		}
-		changes, err := w.repo.Diff(ctx, stash+"^", stash)
+		changes, err := w.stashChanges(ctx, stash)
 		if err != nil {
 			return nil, err
 		}
 		for _, change := range changes {
 			paths[change.Path] = true
 		}
-		untracked, _ := w.repo.Files(ctx, stash+"^3") // only "git stash -u" has it
-		for path := range untracked {
-			paths[path] = true
-		}
 	}
 	return paths, nil
+}
+
+// stashChanges returns what a stash holds.
+func (w *Workspace) stashChanges(ctx context.Context, stash string) ([]repo.Change, error) {
+	changes, err := w.repo.Diff(ctx, stash+"^", stash)
+	untracked, _ := w.repo.Files(ctx, stash+"^3") // only "git stash -u" has it
+	for path, entry := range untracked {
+		changes = append(changes, repo.Change{Path: path, To: entry})
+	}
+	return changes, err
 }

@@ -20,10 +20,13 @@ func TestOwnersStagingStandsBesideTheAgents(t *testing.T) {
 		"after it adds a file":      {first: "git add notes", owner: "git add mine", status: "M  mine\n?? notes\n"},
 		"stashed":                   {owner: "git stash -q", second: "git add -A", status: "?? notes\n"},
 		"stashed and popped":        {owner: "git stash -q", second: "git add -A", last: "git stash pop -q", status: " M mine\n?? notes\n"},
+		"popped after a failure":    {owner: "git stash -q", second: "touch fail.flag; agentrelay done; rm fail.flag", last: "git stash pop -q", status: " M mine\n?? notes\n"},
+		"popped after a checkpoint": {owner: "git stash -qu", second: "agentrelay done", last: "git stash pop -q", status: " M mine\n?? notes\n"},
+		"applied, then it stashes":  {owner: "git stash -q; git stash apply -q", second: "git stash -qm Agent", status: " M mine\n?? notes\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			m := gateProject(t, gateConfig("true"), "mine", "one\n", ".gitignore", "*.flag\n")
+			m := gateProject(t, gateConfig("test ! -e fail.flag"), "mine", "one\n", ".gitignore", "*.flag\n")
 			m.Sh("echo OWNER | tee notes >> mine").OK()
 			pause := func(n string) string {
 				return "\ntouch up" + n + ".flag; until test -e go" + n + ".flag; do sleep 0.05; done\n"
@@ -63,9 +66,10 @@ func TestWorktreeWithASubmodulesOnlyCommitStays(t *testing.T) {
 func TestSourceInAFolderNamedLikePackagesIsCommitted(t *testing.T) {
 	t.Parallel()
 	m := gateProject(t, gateConfig("true"), "action/node_modules/kept.js", "")
-	m.Relay("run", "--", "sh", "-c", `mkdir -p src/venv/__pycache__ .venv node_modules/a/fixtures
+	m.Relay("run", "--", "sh", "-c", `mkdir -p src/venv/__pycache__ .venv node_modules/a/fixtures test/node_modules e2e/node_modules
+		touch test/node_modules/stub.js e2e/package.json e2e/node_modules/installed.js
 		touch src/venv/a.py src/venv/__pycache__/a.pyc .venv/pyvenv.cfg node_modules/a/fixtures/x action/node_modules/new.js`).OK()
-	gateWant(t, "the commit", unitFiles(m), "action/node_modules/new.js src/venv/a.py")
+	gateWant(t, "the commit", unitFiles(m), "action/node_modules/new.js e2e/package.json src/venv/a.py test/node_modules/stub.js")
 }
 
 func TestOldRecordsArePruned(t *testing.T) {
@@ -106,4 +110,39 @@ func TestOldRecordsArePruned(t *testing.T) {
 		}
 		gateWant(t, "evidence "+id, got, want)
 	}
+}
+
+func TestAnOlderStashThatGoesDuringAUnit(t *testing.T) {
+	t.Parallel()
+	for command, committed := range map[string]string{"pop": "new", "drop": "new shared"} {
+		m := gateProject(t, gateConfig("true"), "shared", unitLines)
+		m.Sh("sed -i 1s/.*/OWNER/ shared && git stash -q && agentrelay begin").OK()
+		m.Git("stash", command)
+		m.Sh("echo agent | tee new >>shared").OK()
+		if result := m.Relay("done").OK(); command == "pop" {
+			result.Says("left to the owner", "shared")
+		}
+		gateWant(t, "the commit after a "+command, unitFiles(m), committed)
+		m.Sh("git log -p HEAD").Lacks("OWNER")
+	}
+}
+
+func TestTheAgentsHunksThatTheOwnerStagedAreNamed(t *testing.T) {
+	t.Parallel()
+	m := gateProject(t, gateConfig("true"), "shared", unitLines, ".gitignore", "*.flag\n")
+	m.Sh("sed -i 1s/.*/OWNER/ shared").OK()
+	wait := m.Start(m.Command("agentrelay", "run", "--", "sh", "-c", "echo agent >>shared; touch new up.flag; until test -e go.flag; do sleep 0.05; done"))
+	rig.Eventually(t, "the agent waits", func() bool { return m.Exists("up.flag") })
+	m.Sh("git add -A && touch go.flag").OK()
+	wait().OK().Says("holds new", "left out of the checkpoint: shared")
+	m.Sh("git status --short").Prints("M  shared\n")
+}
+
+func TestTheOwnersDeletedFileIsNamedWithItsSnapshot(t *testing.T) {
+	t.Parallel()
+	m := unitProject(t, "true")
+	m.Relay("run", "--", "sh", "-c", "echo agent >untracked; rm untracked; touch new").OK().Says("`agentrelay restore 1 untracked`").Lacks("stays on disk")
+	m.Relay("restore", "1", "untracked").OK()
+	unitCheckOwner(m)
+	m.Relay("restore", "absent").Exits(1).Says("absent")
 }

@@ -156,7 +156,7 @@ func TestDoneWithoutAUnitCommitsNothing(t *testing.T) {
 	m := unitProject(t, "test -e fixed")
 	m.Relay("done").Exits(1)
 	m.Write("fixed", "OWNER")
-	m.Relay("done").OK().Says("no unit was open")
+	m.Relay("done").OK().Says("no unit was open", "were not committed: fixed, shared")
 	unitCheckOwner(m)
 }
 

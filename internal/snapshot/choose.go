@@ -1,10 +1,12 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"agentrelay/internal/repo"
 )
@@ -65,7 +67,11 @@ func (t *Tree) choose(ctx context.Context, id string, wanted repo.PathSet) (*sel
 	if len(wanted) == 0 && !named {
 		return nil, fmt.Errorf("%w with files from the latest unit; name a file, or one of `agentrelay snapshots`", ErrNotFound)
 	}
-	return nil, fmt.Errorf("%w with such files to restore; `agentrelay snapshots` lists them", ErrNotFound)
+	what := cmp.Or(strings.Join(repo.Strings(wanted.Sorted()), " or "), "any files")
+	if named {
+		return nil, fmt.Errorf("%w %s with %s to restore; `agentrelay snapshots` lists the others", ErrNotFound, id, what)
+	}
+	return nil, fmt.Errorf("%w with %s to restore; `agentrelay snapshots` lists them", ErrNotFound, what)
 }
 
 // selectFrom takes the wanted part of snap. If none is named, that is all that

@@ -53,14 +53,18 @@ func (t *Tree) disposable(path string) bool {
 }
 
 // installed reports whether a folder that is named like one of packages is one, and
-// the repository does not keep it. Source code may be in a folder called venv.
+// the repository does not keep it. Source code may be in a folder called venv, and a
+// test's data in one called node_modules.
 func (t *Tree) installed(folder string) bool {
 	is, known := t.packages[folder]
 	if known || folder == "" {
 		return is
 	}
-	_, err := os.Lstat(filepath.Join(t.Root, folder, "pyvenv.cfg"))
-	if err == nil || filepath.Base(folder) == "node_modules" {
+	has := func(name string) bool {
+		_, err := os.Lstat(filepath.Join(t.Root, folder, name))
+		return err == nil
+	}
+	if has("pyvenv.cfg") || filepath.Base(folder) == "node_modules" && (!gate.IsTest(folder) || has("../package.json")) {
 		committed, _ := t.git.Resolve(context.Background(), "HEAD:"+folder) // the listing would have failed first
 		is = committed == ""
 	}

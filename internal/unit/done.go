@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"agentrelay/internal/checkpoint"
 	"agentrelay/internal/gate"
+	"agentrelay/internal/words"
 )
 
 // A Claim asks for the gate.
@@ -216,15 +218,13 @@ func (a *attempt) commit(ctx context.Context, s *slot) error {
 	}
 	e.Committed = plan.Tree
 	leftOut := without(plan.LeftOut, e.Artefacts)
-	for _, path := range leftOut {
-		e.LeftOut = append(e.LeftOut, fmt.Sprintf("%s (%s)", path, plan.Why[path]))
-	}
+	e.LeftOut = a.explain(s.Baseline, plan, leftOut)
 	s.Leftovers, s.Unproven = nil, span{}
 	u.Pending, u.LeftOut = nil, union(u.LeftOut, leftOut)
 	u.OwnersTouched = union(u.OwnersTouched, owned(s.Baseline, slices.Concat(leftOut, plan.Files)))
 	if plan.Empty() {
 		if a.outcome.Note = "the agent changed nothing that could be committed"; a.passing != nil {
-			a.outcome.Note = "no unit was open, so all uncommitted work counts as the owner's; start one with `agentrelay begin`"
+			a.outcome.Note = noUnit(s.Baseline.OwnerPaths())
 		}
 		return errors.Join(a.evidence.Save(e), a.work.Return(ctx, s.Baseline))
 	}
@@ -240,6 +240,28 @@ func (a *attempt) commit(ctx context.Context, s *slot) error {
 	a.outcome.Checkpoint = &Checkpoint{Commit: made.Commit, Evidence: e.ID, Files: plan.Files}
 	u.Checkpoints = append(u.Checkpoints, *a.outcome.Checkpoint)
 	return nil
+}
+
+// explain says of each file why it is left out, and how to get back one that is gone.
+func (t *Tree) explain(b *checkpoint.Baseline, plan *checkpoint.Plan, leftOut []string) (lines []string) {
+	savedIn := sync.OnceValue(func() map[string]string { return t.work.SavedIn(b) })
+	for _, path := range leftOut {
+		why := string(plan.Why[path])
+		if plan.Why[path] == checkpoint.Undone && savedIn()[path] != "" {
+			why += "; `" + words.Join([]string{"agentrelay", "restore", savedIn()[path], path}) + "` brings them back"
+		}
+		lines = append(lines, fmt.Sprintf("%s (%s)", path, why))
+	}
+	return lines
+}
+
+// noUnit explains why a gate outside any unit committed none of these files.
+func noUnit(uncommitted []string) string {
+	if len(uncommitted) == 0 {
+		return "no unit was open, and nothing is uncommitted"
+	}
+	return "no unit was open, so these count as the owner's and were not committed: " + gate.List(uncommitted) +
+		". The owner can commit them with git; next time, run `agentrelay begin` before the work"
 }
 
 // without returns the entries of list that are not among others.

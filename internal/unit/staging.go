@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"agentrelay/internal/checkpoint"
+	"agentrelay/internal/gate"
 	"agentrelay/internal/repo"
 	"agentrelay/internal/state"
 )
@@ -72,7 +73,10 @@ func (t *Tree) noteHandled(paths []repo.Path) error {
 func (t *Tree) followOwner(ctx context.Context) error {
 	return t.update(ctx, func(s *slot) error {
 		handled, watched := t.handled()
-		if s.Unit == nil || s.Unit.Run == "" || len(s.Baseline.Owned) == 0 || !watched && len(s.Baseline.SetAside) == 0 {
+		if s.Unit == nil || s.Baseline.Solo {
+			return errUnchanged
+		}
+		if watched = watched && s.Unit.Run != "" && len(s.Baseline.Owned) > 0; !watched && len(s.Baseline.Stashes) == 0 {
 			return errUnchanged
 		}
 		if watched {
@@ -80,6 +84,10 @@ func (t *Tree) followOwner(ctx context.Context) error {
 				return err
 			}
 		}
-		return t.work.LeaveStashed(ctx, s.Baseline)
+		left, err := t.work.LeaveStashed(ctx, s.Baseline)
+		if err == nil && len(left) > 0 {
+			t.note("left to the owner with any changes of the agent's, since a stash of the owner's held them: " + gate.List(left))
+		}
+		return err
 	})
 }

@@ -2,8 +2,10 @@ package unit
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"agentrelay/internal/checkpoint"
 	"agentrelay/internal/gate"
 )
 
@@ -33,7 +35,7 @@ func (o *Outcome) Summary() []string {
 		}
 	}
 	add("left out of the checkpoint", e.LeftOut)
-	if len(e.LeftOut) > 0 {
+	if slices.ContainsFunc(e.LeftOut, func(line string) bool { return !strings.Contains(line, string(checkpoint.Undone)) }) {
 		lines[len(lines)-1] += "; what is left out stays on disk, for the owner to look over and commit"
 	}
 	add("tests edited", e.EditedTests)
