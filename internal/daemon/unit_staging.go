@@ -14,7 +14,7 @@ import (
 // owner's. A commit that would is refused.
 var gitLooks = strings.Fields(`blame branch cat-file check-attr check-ignore commit config describe diff diff-files diff-index diff-tree
 	fetch for-each-ref gc grep hash-object log ls-files ls-remote ls-tree maintenance merge-base remote rerere rev-list rev-parse
-	shortlog show show-ref status symbolic-ref tag var version worktree write-tree`)
+	shortlog show show-ref status stripspace symbolic-ref tag var version worktree write-tree`)
 
 // noteGit tells the unit of an allowed command that may stage or stash in the tree at
 // root, or in its run's. Under the exec watch each git is asked about as it starts,
@@ -42,7 +42,11 @@ func (s *Server) agentStages(q *question, root string, isGit bool) {
 	if named := namedPaths(q.Argv, q.Dir, root); isGit && named != nil {
 		paths = named
 	}
-	if tree, err := unit.In(q.Record, root); err == nil { // else the worktree is gone
+	switch tree, err := unit.In(q.Record, root); {
+	case err != nil: // the worktree is gone
+	case q.run != nil && q.run.Chore:
+		tree.ChoreStages(paths)
+	default:
 		tree.AgentStages(s.life, paths)
 	}
 }

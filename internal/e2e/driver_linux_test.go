@@ -110,3 +110,11 @@ func TestAConfinedFilterGetsAQuotedName(t *testing.T) {
 	m.Relay("run", "--", "touch", "a b.up").OK()
 	gateWant(t, "the arguments", m.Git("cat-file", "blob", "HEAD:a b.up"), "<a b.up><a b.up><it's a b.up><'a b.up>")
 }
+
+// The daemon holds the unit's lock while git reads the file, so the filter's git must not wait for it.
+func TestAConfinedFilterMayRunGit(t *testing.T) {
+	t.Parallel()
+	m := driverProject(t, "sh tidy", "tidy", "git column | tr a-z A-Z\n", "mine.up", "one\n")
+	m.Write("mine.up", "two\n")
+	m.Exec("timeout", "60", "agentrelay", "run", "--", "touch", "new").OK().Says("holds new")
+}

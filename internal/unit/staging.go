@@ -54,7 +54,16 @@ func (t *Tree) AgentStages(ctx context.Context, paths []repo.Path) {
 		}
 		return t.work.FollowOwner(ctx, s.Baseline, handled)
 	})
-	if err != nil || reach["."] || t.noteHandled(paths) != nil {
+	if err != nil {
+		t.unwatchStaging()
+	}
+	t.ChoreStages(paths)
+}
+
+// ChoreStages is [Tree.AgentStages] for a validator or a git filter. It takes no lock,
+// since a filter may be serving the git of whoever holds it.
+func (t *Tree) ChoreStages(paths []repo.Path) {
+	if slices.Contains(paths, ".") || t.noteHandled(paths) != nil {
 		t.unwatchStaging()
 	}
 }
