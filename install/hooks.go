@@ -22,16 +22,16 @@ var (
 		"applypatch-msg", "pre-merge-commit", "prepare-commit-msg", "pre-rebase", "post-checkout", "post-merge",
 		"pre-receive", "pre-auto-gc", "sendemail-validate", "p4-pre-submit", "p4-prepare-changelist",
 	}
-	// optionalHooks are there only while the owner has them.
-	optionalHooks = []string{
-		// These always follow one of the above, which adds them in time.
+	// laterHooks always follow one of those, which adds them in time.
+	laterHooks = []string{
 		"commit-msg", "post-commit", "post-rewrite", "pre-applypatch", "post-applypatch",
 		"update", "post-receive", "post-update", "p4-changelist", "p4-post-changelist",
-		// These would start for every ref, and for every `git status`.
-		"reference-transaction", "post-index-change",
-		// These change what git does by being there.
-		"proc-receive", "push-to-checkout",
 	}
+	// Of rareHooks, the first two would start for every ref and every `git status`, and
+	// the others change what git does by being there.
+	rareHooks = []string{"reference-transaction", "post-index-change", "proc-receive", "push-to-checkout"}
+	// optionalHooks are there only while the owner has them.
+	optionalHooks = slices.Concat(laterHooks, rareHooks)
 
 	hookNames = slices.Concat(guardHooks, standbyHooks, optionalHooks)
 )
@@ -64,10 +64,11 @@ func planHooks(ctx context.Context, r *trust.Record) ([]step, error) {
 	return steps, nil
 }
 
-// planMoved writes the hooks for a repository that is moved or copied.
+// planMoved writes the hooks for a repository that is moved or copied. Nothing repairs
+// them there, so they can't be added in time.
 func planMoved(_ context.Context, r *trust.Record) ([]step, error) {
 	f := folderIn(r.CommonDir)
-	return wantEntries(f.moved(), constantHooks(), f.adopted()), nil
+	return wantEntries(f.moved(), plainHooks(guardHooks, standbyHooks, laterHooks), f.adopted()), nil
 }
 
 // planDisplaced clears [folder.displaced] of anyone else's file, on which every git
@@ -97,18 +98,17 @@ func wantOwners(f folder, dir string) []step {
 	return append(steps, wantLink("", f.owners(), target)...)
 }
 
-// constantHooks returns the hooks that every repository gets.
-func constantHooks() entries {
+func plainHooks(names ...[]string) entries {
 	wanted := entries{}
-	for _, name := range slices.Concat(guardHooks, standbyHooks) {
+	for _, name := range slices.Concat(names...) {
 		wanted[name] = plainHook
 	}
 	return wanted
 }
 
-// wantedHooks adds the owner's optional hooks, and a link for each other file beside their hooks.
+// wantedHooks includes the owner's optional hooks, and a link for each other file beside their hooks.
 func wantedHooks(f folder, ownerDirs []string) entries {
-	wanted := constantHooks()
+	wanted := plainHooks(guardHooks, standbyHooks)
 	for i, dir := range append(ownerDirs, f.adopted()) {
 		for _, name := range names(dir) {
 			if slices.Contains(hookNames, name) {
