@@ -112,7 +112,7 @@ func isolationAllowsASandboxWithin(t *testing.T, b backEnd) {
 // The image holds a copy of the host's shell, and one program of its own.
 func isolationInAnImage(t *testing.T, b backEnd) {
 	image := fmt.Sprint("agentrelay-test:", os.Getuid())
-	m := b.machine(t, "  image: "+image+"\n  memory: 256m\n  cpus: 1\n")
+	m := b.machine(t, "  image: "+image+"\n  memory: 256m\n  cpus: 1\n").With("GORACE=") // the image has no folder for the detector's log
 	m.Write("../image/app/greet", "#!/bin/sh\necho from the image\n")
 	m.Sh(`cd ../image && mkdir bin && cp /bin/sh bin/ && cp --parents $(ldd /bin/sh | grep -o '/[^ ]*') . &&
 		tar c . | docker import --change 'ENV PATH=/app:/bin' - ` + image).OK()
