@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"strings"
+	"syscall"
 	"testing"
 
 	"agentrelay/internal/rig"
@@ -44,10 +45,15 @@ func TestPrePushFailsClosed(t *testing.T) {
 		m.Exec("rm", "-r", gone).OK()
 		m.Sh(githookPush).Fails().Says("guard is missing", "agentrelay install")
 	}
-	for _, gone := range []string{"agentrelay-shim.facts", "hook.sh", "agentrelay-shim"} {
+	for _, gone := range []string{"agentrelay-shim.facts", "hook.sh"} {
 		m.Sh("rm .git/agentrelay/" + gone).OK()
 		m.Sh(githookPush).Fails()
 	}
+	// With no interpreter, git 2.39 reports that and then waits for ever.
+	m.Sh("rm .git/agentrelay/agentrelay-shim").OK()
+	push := m.Terminal(strings.Fields(githookPush)...).Expect("hooks/pre-push")
+	_ = syscall.Kill(-push.Cmd.Process.Pid, syscall.SIGINT) // another version has exited
+	push.Wait().Fails()
 	githookPushed(m, false)
 
 	m.Relay("uninstall").OK()

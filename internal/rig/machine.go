@@ -180,10 +180,13 @@ func (m *Machine) Exists(path string) bool {
 	return err == nil
 }
 
+// longestCommand is far longer than any command takes on a busy machine.
+const longestCommand = 4 * time.Minute
+
 // Command returns a command for the machine, found on its PATH. It has no
 // controlling terminal, and is killed if it outlasts the test or a few minutes.
 func (m *Machine) Command(argv ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(context.Background(), 4*time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), longestCommand)
 	m.T.Cleanup(cancel)
 	program := argv[0]
 	for _, dir := range filepath.SplitList(m.Getenv("PATH")) {
@@ -217,9 +220,13 @@ func (m *Machine) Start(cmd *exec.Cmd) (wait func() Result) {
 	if err := cmd.Start(); err != nil {
 		m.T.Fatalf("%.200q: %v", cmd.Args, err)
 	}
+	start := time.Now()
 	return func() Result {
 		m.T.Helper()
 		err := cmd.Wait()
+		if err != nil && time.Since(start) > longestCommand-time.Second {
+			m.T.Fatalf("%.200q hung, and was killed\n%s%s", cmd.Args, &stdout, &stderr)
+		}
 		if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
 			m.T.Fatalf("%.200q: %v\n%s%s", cmd.Args, err, &stdout, &stderr)
 		}
