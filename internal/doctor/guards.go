@@ -36,9 +36,11 @@ func (s Subject) tryHook(ctx context.Context, hook string, gitArgs ...string) Fi
 	if !install.IsHook(path) {
 		return failed(name, "git looks for it at "+path+", and AgentRelay's is not there", reinstall)
 	}
-	fired, said := s.probe(ctx, s.Record.Git, gitArgs...)
-	if !fired && strings.Contains(said, "git --help") {
-		fired, said = s.probe(ctx, path) // `git hook` came with git 2.36
+	// The hook is tried alone first, since git may wait for ever on one that it can't start.
+	fired, said := s.probe(ctx, path)
+	if fired {
+		fired, said = s.probe(ctx, s.Record.Git, gitArgs...)
+		fired = fired || strings.Contains(said, "git --help") // `git hook` came with git 2.36
 	}
 	if !fired {
 		return failed(name, "it gave no verdict: "+said, reinstall)
