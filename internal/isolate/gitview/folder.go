@@ -58,6 +58,12 @@ func walk(folders ...*folder) iter.Seq[*folder] {
 	}
 }
 
+// wiped reports whether the private twin of a repository's folder is being deleted,
+// as with the state folder. What is then missing there, git has not removed.
+func (f *folder) wiped() bool {
+	return f.synced["HEAD"].inside.exists() && !f.inside.stamp("HEAD").exists()
+}
+
 func (f *folder) close() { _, _ = f.host.Close(), f.inside.Close() } // nothing is written through either
 
 // child pairs the git folder of a worktree or a submodule, which is on one side,

@@ -124,7 +124,7 @@ func (v *View) sync(onlyChanged bool) error {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	var errs []error
-	for f := range walk(v.folders...) {
+	for f := range walk(slices.DeleteFunc(slices.Clone(v.folders), (*folder).wiped)...) {
 		if f.touched() || !onlyChanged {
 			errs = append(errs, f.bury(), f.adopt(), f.sync())
 		}

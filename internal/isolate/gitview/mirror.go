@@ -163,6 +163,8 @@ func (f *folder) outgoing(name string, v version) (version, bool, error) {
 	switch base := path.Base(name); {
 	case transient(name) && base == "strategy", name == "objects/info/alternates":
 		return v, false, nil // one names a program, the other a folder to read
+	case !v.exists() && (name == "index" || name == "packed-refs"):
+		return v, false, nil // git only ever replaces these
 	case quotesURLs(name):
 		text, err := v.text()
 		owners, hostErr := f.host.read(name)

@@ -94,3 +94,23 @@ func TestTheMirrorFollowsAWorktreeThatIsMadeAgain(t *testing.T) {
 		t.Errorf("the owner sees the HEAD %q", head)
 	}
 }
+
+func TestTheOwnerLosesNothingWithThePrivateFolder(t *testing.T) {
+	v, worktree, _ := mirrored(t)
+	host, inside := v.folders[0].host, v.folders[0].inside
+	for _, name := range []string{"packed-refs", "shallow"} {
+		must(t, host.WriteFile(name, nil, 0o600))
+	}
+	v.Sync()
+	for _, name := range []string{"packed-refs", "index", "."} {
+		must(t, os.RemoveAll(inside.path(name)))
+		v.Sync()
+	}
+	_, err := v.Close(t.Context())
+	must(t, err)
+	for _, path := range []string{host.path("packed-refs"), host.path("index"), host.path("shallow"), worktree + "/index"} {
+		if !realpath.Exists(path) {
+			t.Errorf("%s is gone", path)
+		}
+	}
+}
