@@ -57,6 +57,9 @@ func adoptLines(from, to, lines string) error {
 
 // move renames a hook. One that is in the way, and differs, is kept as NAME.old.
 func move(from, to string) error {
+	if realpath.Resolve(from) == realpath.Resolve(to) && isLink(from) {
+		return os.Remove(from) // it would take the place of what it leads to
+	}
 	text, _, ok := readSmall(from)
 	if old, _, oldOK := readSmall(to); realpath.Exists(to) && (!ok || !oldOK || old != text) {
 		if err := os.Rename(to, unusedName(to+".old")); err != nil {

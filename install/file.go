@@ -69,6 +69,11 @@ func wantLink(what, path, target string) []step {
 	}}}
 }
 
+func isLink(path string) bool {
+	_, err := os.Readlink(path)
+	return err == nil
+}
+
 func linksTo(path, target string) bool {
 	have, err := os.Readlink(path)
 	return err == nil && have == target

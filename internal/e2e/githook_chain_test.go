@@ -142,6 +142,14 @@ func TestPrePushWithAndWithoutAShell(t *testing.T) {
 	}
 }
 
+func TestALinkToTheOwnersHookDoesNotReplaceIt(t *testing.T) {
+	t.Parallel()
+	m := rig.Installed(t, "")
+	m.Write(".git/hooks/commit-msg", "#!/bin/sh\necho still mine\n")
+	m.Sh("ln -s ../../hooks/commit-msg .git/agentrelay/hooks/ && agentrelay install").OK()
+	m.Sh("git commit --allow-empty -m Next; ls .git/hooks").Says("still mine").Lacks(".old")
+}
+
 func TestHooksWrittenIntoOurFolderAreKept(t *testing.T) {
 	t.Parallel()
 	const ours = `"$(git rev-parse --git-path hooks)"`
