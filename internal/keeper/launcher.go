@@ -42,6 +42,8 @@ func (k *keeper) startThroughLauncher(program string, attr *syscall.ProcAttr) (i
 				go execwatch.Serve(launcher.file(), k.judge(), nil)
 			}
 			_ = k.send(e)
+		case e.Errno != 0:
+			return 0, e.Errno
 		default:
 			return 0, errors.New(e.Text)
 		}
@@ -63,7 +65,8 @@ func launch() error {
 		}
 		return syscall.Exec(o.Plan.Argv[0], o.Plan.Argv[1:], env)
 	})
-	return c.send(event{Kind: failed, Text: err.Error()})
+	errno, _ := err.(syscall.Errno) //nolint:errorlint // only the exec's is bare
+	return c.send(event{Kind: failed, Text: err.Error(), Errno: errno})
 }
 
 // judge returns the judge of a keeper that serves the watch. Before each verdict it

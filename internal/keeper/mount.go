@@ -1,12 +1,14 @@
 package keeper
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -22,7 +24,7 @@ type Mount struct {
 	Make bool
 	// Expected, if set, is the file that a container engine must have put at Path.
 	Expected FileID
-	// Text is the content of a File, or of a Cover that is a file.
+	// Text is the content of a File or a Cover, or of the .gitignore in a Cover's folder.
 	Text string
 	// Modified, if set, is the time that the Text was written, in nanoseconds.
 	Modified int64
@@ -67,6 +69,9 @@ func (m Mount) WriteStandIn(path string) error {
 		return m.write(path)
 	}
 	err := os.Mkdir(path, 0o755)
+	if err == nil && m.Text != "" {
+		err = m.write(path + "/.gitignore")
+	}
 	for _, name := range m.Names {
 		if err != nil {
 			break
@@ -118,11 +123,27 @@ func (p *Plan) furnish() error {
 			if err := m.create(""); err != nil {
 				return err
 			}
-		} else if id, err := Identify(m.Path); m.Expected != (FileID{}) && (err != nil || id != m.Expected) {
+		} else if id, err := Identify(m.Path); m.Expected != (FileID{}) && (err != nil || id != m.Expected) && !m.outOfReach(err) {
 			return fmt.Errorf("%s changed while the container was starting; try again", m.Path)
 		}
 	}
 	return nil
+}
+
+// outOfReach reports whether err says that m has nothing to guard: its path is in
+// another user's folder, which the sandbox can neither enter nor open up. Root finds
+// secrets and sockets there when it makes the plan.
+func (m Mount) outOfReach(err error) bool {
+	if m.Kind != Cover && m.Kind != Pin || !errors.Is(err, fs.ErrPermission) {
+		return false
+	}
+	dir := m.Path
+	info, err := os.Lstat(dir)
+	for errors.Is(err, fs.ErrPermission) && dir != "/" {
+		dir = filepath.Dir(dir)
+		info, err = os.Lstat(dir)
+	}
+	return err == nil && dir != m.Path && int(info.Sys().(*syscall.Stat_t).Uid) != os.Getuid()
 }
 
 // discarded lists the first files that the command has left in its throwaway home.

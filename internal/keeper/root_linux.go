@@ -78,6 +78,9 @@ func (m Mount) apply(id string) error {
 	if m.Guards() && m.Kind != Writable && errors.Is(err, unix.ENOENT) {
 		return nil // gone since the plan was made
 	}
+	if m.outOfReach(err) {
+		return nil
+	}
 	return err
 }
 

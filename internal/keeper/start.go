@@ -45,6 +45,9 @@ func (k *keeper) start() (pid, status int, err error) {
 	} else if err == nil {
 		pid, err = k.startFromThread(program, attr)
 	}
+	if err == syscall.EPERM && k.plan.NoWatch == "" { //nolint:errorlint // the exec's own errno, which no other step returns bare
+		return 0, statusCannotRun, fmt.Errorf("%s was refused, so none of it ran", ui.Safe(k.plan.Argv[0]))
+	}
 	if err != nil {
 		return 0, statusCannotRun, fmt.Errorf("starting %s: %w", ui.Safe(k.plan.Argv[0]), err)
 	}
