@@ -43,6 +43,25 @@ func isolationKeepsGitWorking(t *testing.T, b backEnd) {
 	m.Sh("git -C module log -1 --format=%s; cat .git/modules/module/config").Says("Inside").Lacks("planted")
 }
 
+func isolationStashesBesideAPlaceholder(t *testing.T, b backEnd) {
+	m := b.machine(t, "guards:\n  forbid_path: [vault/]\n")
+	confined(m, "echo x >> README.md; touch new; git stash -qu; git status --short; git stash pop -q; git status --short").
+		OK().Prints(" M README.md\n?? new\n")
+	m.Sh("ls").Lacks("vault")
+}
+
+// The private git folder is in the state folder, which the owner may delete at any time.
+func isolationLosesNoBranchWithItsFolder(t *testing.T, b backEnd) {
+	m := b.machine(t, "")
+	m.Sh("git worktree add -q out/linked && git pack-refs --all").OK()
+	run := startPaused(m, "pause running")
+	run.at("running", func() {
+		m.Sh("cd " + m.State().Run("*") + "/sandbox-*/1 && rm -r packed-refs index HEAD worktrees").OK()
+	})
+	run.wait()
+	m.Sh("git status --short && git -C out/linked status -sb && git log -1 --format=%s").OK().Prints("## linked\nAdd the config\n")
+}
+
 // Each exec makes the mirror look, so the loops have it look while git is half-way.
 func isolationLetsGitFinish(t *testing.T, b backEnd) {
 	m := b.machine(t, isolationAlone)

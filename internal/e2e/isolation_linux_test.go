@@ -29,6 +29,10 @@ var isolationSuite = map[string]func(*testing.T, backEnd){
 	"GitPasswords":      isolationHidesPasswordsInGitsFiles,
 	"GitWithTheOwner":   isolationSharesGitWithTheOwner,
 	"StagingAtOnce":     isolationLosesNoStaging,
+	"NestingWarning":    isolationSaysIfNothingCanNest,
+	"RefusedScript":     isolationSaysThatARefusedScriptDidNotRun,
+	"StashUntracked":    isolationStashesBesideAPlaceholder,
+	"PrivateGitDeleted": isolationLosesNoBranchWithItsFolder,
 	"OddHomes":          isolationInOddHomes,
 	"Validators":        isolationConfinesValidators,
 	"GitInAWorktree":    isolationInALinkedWorktree,
@@ -61,6 +65,7 @@ func TestIsolation(t *testing.T) {
 				t.Run("AgentsOwnSandbox", func(t *testing.T) { t.Parallel(); isolationAllowsASandboxWithin(t, b) })
 			}
 			if os.Geteuid() == 0 {
+				t.Run("OthersFolders", func(t *testing.T) { t.Parallel(); isolationBesideAnotherUsersFolder(t, b) })
 				t.Run("PlainUser", func(t *testing.T) {
 					t.Parallel()
 					rig.AsPlainUser(t, "^TestIsolation$/^"+string(mode)+"$", rig.DockerVar+"="+b.engine)

@@ -87,6 +87,33 @@ func isolationProtectsTheAgentsSettings(t *testing.T, b backEnd) {
 		Prints("0\nkept\nhistory\nsettings.json\nshell-snapshots\n.agentrelay\n.git\n.gitignore\nREADME.md\nout\n")
 }
 
+// The warning comes exactly where a sandbox that is asked for can't be made.
+func isolationSaysIfNothingCanNest(t *testing.T, b backEnd) {
+	const warning = "no sandbox can start within this one"
+	confined(b.machine(t, ""), "true").OK().Lacks(warning)
+	result := confined(b.machine(t, "  nested: true\n").OnPath(rig.Need(t, "bwrap")), "bwrap --unshare-user --ro-bind / / true")
+	if b.mode == config.ModeDocker || os.Geteuid() == 0 {
+		result.Fails().Says(warning)
+	} else {
+		result.OK().Lacks(warning)
+	}
+}
+
+func isolationSaysThatARefusedScriptDidNotRun(t *testing.T, b backEnd) {
+	m := b.machine(t, "")
+	m.Write("agent.sh", "#!/bin/sh\ntouch out/ran\ngit push origin main\n")
+	m.Relay("run", "--no-gate", "--", "./agent.sh").Fails().Says("git-push", "./agent.sh was refused, so none of it ran")
+	m.Sh("ls out").Prints("")
+}
+
+// Root finds the secrets in a folder such as a database's, which its sandbox can't enter.
+func isolationBesideAnotherUsersFolder(t *testing.T, b backEnd) {
+	m := b.machine(t, isolationAlone)
+	m.Write("out/data/tls/keys/.env", "hunter2\n")
+	m.Sh("chown -R 4321:4321 out/data && chmod 700 out/data").OK()
+	confined(m, "fails chmod 755 out/data; cat out/data/tls/keys/.env || echo closed").OK().Says("closed").Lacks("hunter2")
+}
+
 func isolationAllowsASandboxWithin(t *testing.T, b backEnd) {
 	const within = `bwrap --unshare-all --ro-bind / / --dev /dev --proc /proc --bind "$PWD/out" "$PWD/out" sh -c 'echo $$ > out/pid' && cat out/pid`
 	bwrap := rig.Need(t, "bwrap")

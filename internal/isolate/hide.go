@@ -98,6 +98,11 @@ func (v *view) hide(s secret, tracked map[string]*repo.Repo) {
 	if _, isSecret := v.secrets.Match(path, info.IsDir()); !isSecret && (info.IsDir() || tracked[path] != nil || info.Mode()&0o111 != 0) {
 		return
 	}
+	if isPlaceholder(info) && slices.Contains(v.placeholders.paths, path) {
+		// Unless git ignores what it holds, "git stash -u" tries to remove it, and fails.
+		v.add(keeper.Mount{Kind: keeper.Cover, Path: path, Dir: true, Text: "*\n"})
+		return
+	}
 	v.hidden = append(v.hidden, s.path)
 	if !info.IsDir() {
 		v.cover(path, false, nil)
