@@ -48,6 +48,11 @@ func isolationStashesBesideAPlaceholder(t *testing.T, b backEnd) {
 	confined(m, "echo x >> README.md; touch new; git stash -qu; git status --short; git stash pop -q; git status --short").
 		OK().Prints(" M README.md\n?? new\n")
 	m.Sh("ls").Lacks("vault")
+
+	// The agent is a script with Claude Code's name. A worktree lacks its .claude, and may lack .agentrelay.
+	m.Sh("git checkout -q . && rm new && git rm -q --cached -r .agentrelay && git commit -qm Untrack").OK()
+	m.Write("../bin/claude", "#!/bin/sh -e\ntouch new; git stash -qu; git stash pop >/dev/null; git clean -qfd; echo \"left: $(git status --short)\"\n")
+	m.OnPath(m.Home+"/bin/claude").Relay("run", "--no-gate", "--worktree", "--", "claude").OK().Prints("left: \n")
 }
 
 // The private git folder is in the state folder, which the owner may delete at any time.

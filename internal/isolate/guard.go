@@ -73,7 +73,7 @@ func (b *Sandbox) Tend() {
 	b.tending.Lock()
 	for i := range b.guards {
 		g := &b.guards[i]
-		missing := g.was == identity{} && (g.Kind == keeper.Protect || g.Kind == keeper.Cover && !g.Dir && g.Text != "")
+		missing := g.was == identity{} && (g.Kind == keeper.Protect || g.Kind == keeper.Cover && g.Text != "")
 		if missing && g.missing && !b.closed {
 			_, _ = b.view.placeholders.hold(g.Path, g.Dir, b.view.inTree(g.Path)) // tried again next round
 		}

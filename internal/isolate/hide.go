@@ -99,8 +99,7 @@ func (v *view) hide(s secret, tracked map[string]*repo.Repo) {
 		return
 	}
 	if isPlaceholder(info) && slices.Contains(v.placeholders.paths, path) {
-		// Unless git ignores what it holds, "git stash -u" tries to remove it, and fails.
-		v.add(keeper.Mount{Kind: keeper.Cover, Path: path, Dir: true, Text: "*\n"})
+		v.add(ignoredFolder(path))
 		return
 	}
 	v.hidden = append(v.hidden, s.path)

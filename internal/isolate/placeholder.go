@@ -39,6 +39,12 @@ var untouched = time.Unix(1, 0)
 
 func isPlaceholder(info fs.FileInfo) bool { return info.ModTime().Equal(untouched) }
 
+// ignoredFolder covers a placeholder in the tree. Unless git ignores what a folder
+// holds, "git stash -u" and "git clean -d" try to remove it, and fail.
+func ignoredFolder(path string) keeper.Mount {
+	return keeper.Mount{Kind: keeper.Cover, Path: path, Dir: true, Text: "*\n"}
+}
+
 // hold makes sure that something is at path, and returns what that is: nil on a
 // read-only file system, where the sandbox can't create it either.
 func (p *placeholders) hold(path string, isDir, inTree bool) (fs.FileInfo, error) {

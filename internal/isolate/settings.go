@@ -118,6 +118,8 @@ func (v *view) protect(path string, isDir bool) error {
 		v.add(keeper.Mount{Kind: keeper.Cover, Path: path, Text: noSettings(path)})
 	case info.Mode()&os.ModeSymlink != 0:
 		return v.protectLink(path, isDir)
+	case info.IsDir() && isPlaceholder(info) && v.inTree(path):
+		v.add(ignoredFolder(path))
 	default:
 		v.add(keeper.Mount{Kind: keeper.Protect, Path: path, Dir: info.IsDir()})
 	}

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"os"
 	"path"
 	"slices"
 	"strconv"
@@ -72,6 +73,9 @@ func holds(paths map[string]bool, file string) bool {
 
 // preciousIn returns a secret or someone else's worktree at or beneath file, or "".
 func (l *line) preciousIn(file string) string {
+	if entries, err := os.ReadDir(file); err == nil && len(entries) == 0 {
+		return "" // such as the placeholder of a forbidden folder
+	}
 	if _, secret := l.secrets.Find(file); secret {
 		return file
 	}
