@@ -79,6 +79,8 @@ func TestFaultTheDiskIsFull(t *testing.T) {
 
 	agent := newFaultRun(m)
 	agent.do("echo agent >later", "0")
+	// The sandbox's index is on that disk, and git status dies if it chooses to refresh it.
+	agent.do("export GIT_OPTIONAL_LOCKS=0", "0")
 	fill()
 	agent.guards()
 	agent.end().Says("no space left")
