@@ -182,11 +182,12 @@ func configEnv(config Config) []string {
 
 // explainFilter adds the cause to git's failure over a required filter that was
 // switched off. Going on without it could commit what it would have encrypted.
-func explainFilter(err error, overrides, confined Config) error {
+func (r *Repo) explainFilter(err error, overrides Config) error {
 	failed, ok := errors.AsType[*Error](err)
 	if !ok || !strings.Contains(failed.Stderr, "filter") {
 		return err
 	}
+	confined := r.confinedDrivers()
 	for _, s := range overrides {
 		if section, name, _ := gitconfig.Split(s.Key); section == "filter" && !slices.Contains(confined, s) && strings.Contains(failed.Stderr, name) {
 			return fmt.Errorf("%w (%s is not trusted, so it did not run; if it is yours, run `agentrelay trust`)", err, s.Key)

@@ -121,7 +121,7 @@ func (r *Repo) Run(ctx context.Context, c Command) ([]byte, error) {
 	c.Args = slices.Insert(slices.Clone(c.Args), at, safeFlags[name]...)
 	c.Env = append(configEnv(overrides), c.Env...)
 	out, err := r.start(ctx, c)
-	return out, explainFilter(err, overrides, r.confinedDrivers())
+	return out, r.explainFilter(err, overrides)
 }
 
 // subcommand returns git's subcommand and the index of the word after it.
